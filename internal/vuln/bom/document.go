@@ -1,0 +1,103 @@
+// Package bom is the one model that every triage input is read into: a list of
+// components and the dependency graph between them.
+package bom
+
+import (
+	"strings"
+
+	"assay.example/assay/internal/vuln"
+	"assay.example/assay/internal/vuln/ecosystem"
+)
+
+// Root stands for the document's subject wherever a component's index is expected.
+const Root = -1
+
+// Document is one SBOM, lockfile, scan or scanner report.
+type Document struct {
+	// Name is the file's path as the user gave it.
+	Name   string
+	Format string
+	// Subject is what the document describes: the application or the image.
+	Subject    ecosystem.Package
+	Components []Component
+	Edges      []Edge
+}
+
+// Component is one entry of a document. A reader drops nothing: an entry that
+// cannot be matched is kept, and is reported as not checked.
+type Component struct {
+	ecosystem.Package
+	CPEs []string
+	// Line is where the entry stands in the file, from 1; 0 if not known.
+	Line int
+	// Dev is set when the file says that only development needs the component.
+	Dev bool
+	// Skip is the reason why the component cannot be checked, where only the
+	// reader can know it. A missing or inexact version needs no Skip.
+	Skip string
+	// Grouping marks an entry that is no third-party software but holds others
+	// together: an image, its operating system, a member of a workspace.
+	Grouping bool
+	// Service is set for what a network scan saw on a port.
+	Service *Service
+	// Reported holds another scanner's findings. A component that has them is
+	// not matched again.
+	Reported []Reported
+}
+
+// Service is a listening port and what its banner gave away.
+type Service struct {
+	Address string // host:port/protocol
+	Banner  string
+	// Platform lists the CPEs of everything else seen on the host.
+	Platform []string
+}
+
+// Reported is a finding taken from another scanner's report.
+type Reported struct {
+	ID      string
+	Aliases []string
+	// Bundled lists the separate CVEs that a distro's advisory fixes together.
+	Bundled []string
+	Summary string
+	Ratings []vuln.Rating
+	Fixes   []string
+}
+
+// Edge says that one component depends on, or contains, another.
+type Edge struct {
+	From, To int
+	// Dev is set when only development needs the dependency.
+	Dev bool
+}
+
+// Add appends a component and returns its index.
+func (d *Document) Add(c Component) int {
+	d.Components = append(d.Components, c)
+	return len(d.Components) - 1
+}
+
+// Link records that from, which may be [Root], depends on to.
+func (d *Document) Link(from, to int, dev bool) {
+	if from != to && to != Root {
+		d.Edges = append(d.Edges, Edge{From: from, To: to, Dev: dev})
+	}
+}
+
+// Label names a component within a dependency path.
+func (c *Component) Label() string {
+	return strings.TrimSuffix(c.Name+"@"+c.Version, "@")
+}
+
+// Format reads one kind of file.
+type Format struct {
+	Name string
+	// Files are the [path.Match] patterns, in lower case, by which a directory
+	// search picks candidates. The content alone decides the format.
+	Files []string
+	// Detect must be quick, and should accept a file of its format that is cut
+	// short or damaged, so that Read can say where.
+	Detect func(*Text) bool
+	// Read fills the document. Its errors name the line.
+	Read func(*Text, *Document) error
+}
