@@ -1,0 +1,114 @@
+// Package config resolves Assay's settings: flags, then ASSAY_* variables, then
+// the file in the home directory.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"assay.example/assay/internal/fault"
+)
+
+// Config holds the settings in force.
+type Config struct {
+	Home    string
+	Offline bool
+	// MaxAge is 0 when feeds never go stale.
+	MaxAge      time.Duration
+	FeedGateway *url.URL
+	NVDKey      string
+	GitHubToken string
+	LogLevel    slog.Level
+
+	// Values says where each setting came from, for people to read.
+	Values []Value
+}
+
+// Value is a setting as resolved, with any secret hidden.
+type Value struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Origin string `json:"origin"`
+	Help   string `json:"help"`
+}
+
+type layer struct{ origin, value string }
+
+// Load resolves the settings from flags, keyed as in the file, and from the
+// environment. With an error it still returns all that it could read, so that
+// a broken setting can be shown and repaired.
+func Load(flags map[string]string, getenv func(string) string) (*Config, error) {
+	home := firstSet(layer{"flag", flags["home"]}, layer{"ASSAY_HOME", getenv("ASSAY_HOME")}, layer{"default", defaultHome(getenv)})
+	c := &Config{Home: home.value, Values: []Value{{"home", home.value, home.origin, "where everything is kept"}}}
+	if c.Home == "" {
+		return c, fault.Invalid("there is no home directory to keep data in; set ASSAY_HOME")
+	}
+	stored, err := readFile(c.File())
+	problems := []error{err}
+	for _, s := range settings {
+		chosen := firstSet(
+			layer{"flag", flags[s.Key]}, layer{s.Variable(), getenv(s.Variable())}, layer{s.Usual, getenv(s.Usual)},
+			layer{fileName, stored[s.Key]}, layer{"default", s.Default},
+		)
+		shown := s.show(chosen.value)
+		c.Values = append(c.Values, Value{s.Key, shown, chosen.origin, s.Help})
+		if chosen.value == "" {
+			continue
+		}
+		if err := s.apply(c, chosen.value); err != nil {
+			problems = append(problems, fmt.Errorf("%s is %q (from %s): %w", s.Key, shown, chosen.origin, err))
+		}
+	}
+	if err := errors.Join(problems...); err != nil {
+		return c, fault.Invalid("%w", err)
+	}
+	return c, nil
+}
+
+func (s Setting) show(value string) string {
+	if s.Secret && value != "" {
+		return "(set)"
+	}
+	if u, err := url.Parse(value); err == nil && u.User != nil {
+		return u.Redacted()
+	}
+	return value
+}
+
+func firstSet(layers ...layer) layer {
+	for _, l := range layers {
+		if l.value = strings.TrimSpace(l.value); l.value != "" {
+			return l
+		}
+	}
+	return layer{origin: "default"}
+}
+
+func defaultHome(getenv func(string) string) string {
+	under := func(variable string, path ...string) string {
+		if getenv(variable) == "" {
+			return ""
+		}
+		return filepath.Join(getenv(variable), filepath.Join(path...), "assay")
+	}
+	switch runtime.GOOS {
+	case "windows":
+		return under("LOCALAPPDATA")
+	case "darwin":
+		return under("HOME", "Library", "Application Support")
+	}
+	return cmp.Or(under("XDG_DATA_HOME"), under("HOME", ".local", "share"))
+}
+
+// MirrorDir is the folder that holds the public feeds.
+func (c *Config) MirrorDir() string { return filepath.Join(c.Home, "mirror") }
+
+// WorkspaceFile is the database that holds the user's own data.
+func (c *Config) WorkspaceFile() string { return filepath.Join(c.Home, "workspace.db") }

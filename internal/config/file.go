@@ -1,0 +1,106 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"assay.example/assay/internal/durable"
+	"assay.example/assay/internal/fault"
+)
+
+const fileName = "config.toml"
+
+// File is the path of the settings file, which need not exist.
+func (c *Config) File() string { return filepath.Join(c.Home, fileName) }
+
+func readText(path string) ([]byte, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	return text, err
+}
+
+func readFile(path string) (map[string]string, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	var table map[string]any
+	if err := toml.Unmarshal(text, &table); err != nil {
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := syntax.Position()
+			return nil, fmt.Errorf("%s: line %d: %w", path, line, err)
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	values := map[string]string{}
+	for key, value := range table {
+		values[key] = fmt.Sprint(value)
+		if _, unknown := lookup(key); unknown != nil {
+			err = fmt.Errorf("%s: %w", path, unknown)
+		}
+	}
+	return values, err
+}
+
+func lookup(key string) (Setting, error) {
+	keys := make([]string, len(settings))
+	for i, s := range settings {
+		if keys[i] = s.Key; s.Key == key {
+			return s, nil
+		}
+	}
+	if key == "home" {
+		return Setting{}, fault.Invalid("the home holds the settings file, so set it with ASSAY_HOME or --home")
+	}
+	return Setting{}, fault.Invalid("there is no setting %q; the settings are %s", key, strings.Join(keys, ", "))
+}
+
+// Store writes a setting to the file, or removes it if value is empty. The
+// file's other lines, comments included, stay as they are.
+func (c *Config) Store(key, value string) error {
+	key = strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(key), "-", "_"), "assay_")
+	text, err := readText(c.File())
+	if err != nil {
+		return err
+	}
+	lines := slices.Collect(strings.Lines(string(text)))
+	at := slices.IndexFunc(lines, func(line string) bool {
+		name, _, _ := strings.Cut(line, "=")
+		return strings.Trim(name, " \t\"'") == key
+	})
+	setting, err := lookup(key)
+	// A misspelt key that is already in the file can still be removed.
+	if err != nil && (value != "" || at < 0) {
+		return err
+	}
+	var line []byte
+	if value != "" {
+		if err := setting.apply(&Config{}, value); err != nil {
+			return fault.Invalid("%s cannot be %q: %w", key, setting.show(value), err)
+		}
+		if line, err = toml.Marshal(map[string]string{key: value}); err != nil {
+			return err
+		}
+	}
+	if at >= 0 {
+		lines[at] = string(line)
+	} else if lines = append(lines, string(line)); len(text) > 0 && text[len(text)-1] != '\n' {
+		lines[len(lines)-1] = "\n" + string(line)
+	}
+	if err := os.MkdirAll(c.Home, 0o700); err != nil {
+		return err
+	}
+	return durable.WriteFile(c.File(), []byte(strings.Join(lines, "")), 0o600)
+}

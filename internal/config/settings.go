@@ -1,0 +1,93 @@
+package config
+
+import (
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Setting describes one value that a user can change.
+type Setting struct {
+	// Key is the name in the file. The variable is ASSAY_ and the key in capitals.
+	Key     string
+	Help    string
+	Default string
+	// Secret values are never shown.
+	Secret bool
+	// Usual is a variable that other tools read too, honoured after Assay's own.
+	Usual string
+	apply func(c *Config, value string) error
+}
+
+// Variable is the name of the setting's environment variable.
+func (s Setting) Variable() string { return "ASSAY_" + strings.ToUpper(s.Key) }
+
+var settings = []Setting{
+	{
+		Key: "offline", Default: "false", Help: "make no connection; answer from the mirror alone",
+		apply: func(c *Config, v string) (err error) { c.Offline, err = parseSwitch(v); return err },
+	},
+	{
+		Key: "max_age", Default: "7d", Help: "age at which a daily feed is stale, such as 36h or 7d; or off",
+		apply: func(c *Config, v string) (err error) {
+			if c.MaxAge = 0; !strings.EqualFold(v, "off") {
+				c.MaxAge, err = ParseSpan(v)
+			}
+			return err
+		},
+	},
+	{
+		Key: "feed_gateway", Help: "fetch https://HOST/PATH as GATEWAY/HOST/PATH, through a caching server",
+		apply: func(c *Config, v string) (err error) { c.FeedGateway, err = parseBaseURL(v); return err },
+	},
+	{
+		Key: "nvd_api_key", Secret: true, Usual: "NVD_API_KEY", Help: "raises NVD's rate limit for single CVEs",
+		apply: func(c *Config, v string) error { c.NVDKey = v; return nil },
+	},
+	{
+		Key: "github_token", Secret: true, Usual: "GITHUB_TOKEN", Help: "raises GitHub's rate limit for --live and the CVE List",
+		apply: func(c *Config, v string) error { c.GitHubToken = v; return nil },
+	},
+	{
+		Key: "log_level", Default: "warn", Help: "debug, info, warn or error; logs are JSON lines on stderr",
+		apply: func(c *Config, v string) error {
+			if c.LogLevel.UnmarshalText([]byte(v)) != nil {
+				return errors.New("use debug, info, warn or error")
+			}
+			return nil
+		},
+	},
+}
+
+func parseSwitch(v string) (bool, error) {
+	switch strings.ToLower(v) {
+	case "1", "true", "yes", "on":
+		return true, nil
+	case "0", "false", "no", "off":
+		return false, nil
+	}
+	return false, errors.New("use true or false")
+}
+
+// ParseSpan reads a positive length of time, such as "90m", "36h" or "7d".
+func ParseSpan(v string) (time.Duration, error) {
+	v = strings.ToLower(v)
+	if days, ok := strings.CutSuffix(v, "d"); ok {
+		if n, err := strconv.ParseUint(days, 10, 16); err == nil && n > 0 {
+			return time.Duration(n) * 24 * time.Hour, nil
+		}
+	} else if span, err := time.ParseDuration(v); err == nil && span > 0 {
+		return span, nil
+	}
+	return 0, errors.New("use a number of days or hours, such as 7d or 36h")
+}
+
+func parseBaseURL(v string) (*url.URL, error) {
+	u, err := url.Parse(v)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("use a URL that starts with https:// or http://")
+	}
+	return u, nil
+}

@@ -1,0 +1,106 @@
+// Package db opens Assay's databases and holds the few helpers that every
+// domain's SQL uses. It knows no table but the workspace's migrations.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// OpenSQLite opens a SQLite file with the given URI parameters.
+func OpenSQLite(path string, parameters ...string) (*sql.DB, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	uri := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		RawQuery: strings.Join(parameters, "&"),
+	}
+	return sql.Open("sqlite", uri.String())
+}
+
+// Querier is a database, a connection or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// Each runs a query and calls row for each result.
+func Each(ctx context.Context, q Querier, query string, args []any, row func(*sql.Rows) error) error {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := row(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// All runs a query and scans each row into the fields that columns names.
+func All[T any](ctx context.Context, q Querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	var all []T
+	err := Each(ctx, q, query, args, func(rows *sql.Rows) error {
+		all = append(all, *new(T))
+		return rows.Scan(columns(&all[len(all)-1])...)
+	})
+	return all, err
+}
+
+// Column runs a query that returns one column.
+func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
+	return All(ctx, q, func(v *T) []any { return []any{v} }, query, args...)
+}
+
+// Documents runs a query that returns one column of JSON, and decodes each row.
+func Documents[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
+	return All(ctx, q, func(v *T) []any { return []any{FromJSON(v)} }, query, args...)
+}
+
+// JSON encodes a value to store in a column. A list so encoded can be bound as
+// one parameter of any length, and read with SQLite's json_each.
+func JSON(v any) string {
+	text, err := json.Marshal(v, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	if err != nil {
+		panic(err) // only a type that JSON cannot hold gets here
+	}
+	return string(text)
+}
+
+// FromJSON is a scan destination that decodes a JSON column into v.
+func FromJSON(v any) sql.Scanner { return jsonColumn{v} }
+
+type jsonColumn struct{ into any }
+
+func (c jsonColumn) Scan(value any) error {
+	text, ok := value.(string)
+	if !ok {
+		return errors.New("the column holds no JSON text")
+	}
+	// What Assay wrote has no repeated names, so the check for them is skipped.
+	return json.Unmarshal([]byte(text), c.into, jsontext.AllowDuplicateNames(true))
+}
+
+// InTransaction commits what work does, or nothing if it fails.
+func InTransaction(ctx context.Context, database *sql.DB, work func(*sql.Tx) error) error {
+	tx, err := database.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}

@@ -1,0 +1,191 @@
+// Package egress is the one way out of the process. Every request is locked to
+// the places that its caller names, capped in size, timed and retried.
+package egress
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+// Errors that callers tell apart.
+var (
+	ErrOffline     = errors.New("offline mode is on, so no connection was made")
+	ErrNotModified = errors.New("not modified")
+	ErrTooLarge    = errors.New("the reply is larger than its limit")
+)
+
+// Options configure a [Client]. The zero value is ready for use.
+type Options struct {
+	Offline bool
+	// Gateway, if set, is asked for GATEWAY/HOST/PATH in place of each URL.
+	Gateway *url.URL
+	// Credentials are kept here so that no caller ever holds a key.
+	Credentials []Credential
+	UserAgent   string
+	Log         *slog.Logger
+	// Patience is how long a server may stay silent; a minute by default.
+	Patience time.Duration
+	// FirstRetry is the pause before the first retry, doubling from there.
+	FirstRetry time.Duration
+}
+
+// Client makes requests. It is safe for concurrent use.
+type Client struct {
+	opts      Options
+	transport http.RoundTripper
+}
+
+// New returns a client that honours the standard proxy variables.
+func New(opts Options) *Client {
+	opts.Patience = cmp.Or(opts.Patience, time.Minute)
+	opts.FirstRetry = cmp.Or(opts.FirstRetry, 500*time.Millisecond)
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	var transport http.RoundTripper = &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout:   10 * time.Second,
+		ResponseHeaderTimeout: opts.Patience,
+		IdleConnTimeout:       time.Minute,
+		MaxIdleConnsPerHost:   16,
+		ForceAttemptHTTP2:     true,
+	}
+	if opts.Gateway != nil {
+		transport = gateway{base: opts.Gateway, next: transport}
+	}
+	return &Client{opts: opts, transport: authenticator{opts.Credentials, transport}}
+}
+
+// Offline reports whether every request would be refused.
+func (c *Client) Offline() bool { return c.opts.Offline }
+
+// Request describes one exchange: a GET, or a POST of JSON if it has a Body.
+type Request struct {
+	URL string
+	// Allow is the lock that the URL and every redirect must pass.
+	Allow Lock
+	// MaxBytes caps the reply, after any transfer encoding is undone.
+	MaxBytes int64
+	Header   map[string]string
+	Body     []byte
+	// Known makes the request conditional: an unchanged file gives [ErrNotModified].
+	Known Version
+	// Throttles403 is for servers that answer 403 when they mean 429.
+	Throttles403 bool
+}
+
+// Version identifies one state of a remote file.
+type Version struct {
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
+}
+
+// Response is a successful reply. Reading it fails if the body is cut short,
+// stalls, or passes the request's cap.
+type Response struct {
+	io.ReadCloser
+	Version Version
+	// Size is -1 when the server does not say.
+	Size int64
+}
+
+// Do sends a request, retrying what may pass. A status other than success is
+// a [*StatusError].
+func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
+	if c.opts.Offline {
+		return nil, ErrOffline
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	started := time.Now()
+	reply, host, err := c.send(ctx, r)
+	if err != nil {
+		cancel(nil)
+		err = c.describe(host, err)
+		c.opts.Log.DebugContext(ctx, "request failed", "host", host, "error", err)
+		return nil, err
+	}
+	c.opts.Log.DebugContext(ctx, "request", "host", host, "status", reply.StatusCode, "took", time.Since(started))
+	return &Response{
+		ReadCloser: c.guard(ctx, cancel, host, reply.Body, r.MaxBytes),
+		Version:    Version{ETag: reply.Header.Get("ETag"), LastModified: reply.Header.Get("Last-Modified")},
+		Size:       reply.ContentLength,
+	}, nil
+}
+
+// ReadAll sends a request and returns the whole reply.
+func (c *Client) ReadAll(ctx context.Context, r Request) ([]byte, error) {
+	reply, err := c.Do(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Close()
+	return io.ReadAll(reply)
+}
+
+func (c *Client) send(ctx context.Context, r Request) (reply *http.Response, host string, err error) {
+	req, err := c.build(ctx, r)
+	if err != nil {
+		return nil, "", err
+	}
+	host = req.URL.Host
+	if err := r.Allow.check(req.URL); err != nil {
+		return nil, host, err
+	}
+	retrying := &retryablehttp.Client{
+		HTTPClient:   &http.Client{Transport: c.transport, CheckRedirect: r.checkRedirect},
+		RetryWaitMin: c.opts.FirstRetry, RetryWaitMax: maxWait, RetryMax: retries,
+		CheckRetry: r.shouldRetry, Backoff: backoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+	if reply, err = retrying.Do(req); err == nil {
+		err = r.checkReply(reply)
+	}
+	if err != nil && reply != nil {
+		_ = reply.Body.Close()
+	}
+	return reply, host, err
+}
+
+func (c *Client) build(ctx context.Context, r Request) (*retryablehttp.Request, error) {
+	header := map[string]string{
+		"User-Agent": c.opts.UserAgent, "If-None-Match": r.Known.ETag, "If-Modified-Since": r.Known.LastModified,
+	}
+	method, body := http.MethodGet, any(nil)
+	if r.Body != nil {
+		method, body, header["Content-Type"] = http.MethodPost, bytes.NewReader(r.Body), "application/json"
+	}
+	req, err := retryablehttp.NewRequestWithContext(ctx, method, r.URL, body)
+	if err != nil {
+		return nil, err
+	}
+	for _, fields := range []map[string]string{header, r.Header} {
+		for name, value := range fields {
+			if value != "" {
+				req.Header.Set(name, value)
+			}
+		}
+	}
+	return req, nil
+}
+
+func (r Request) checkReply(reply *http.Response) error {
+	switch {
+	case reply.StatusCode == http.StatusNotModified:
+		return ErrNotModified
+	case reply.StatusCode != http.StatusOK:
+		// NVD explains its refusals in a header.
+		return &StatusError{Code: reply.StatusCode, Message: reply.Header.Get("Message"), RetryAfter: requestedWait(reply)}
+	case reply.ContentLength > r.MaxBytes:
+		return fmt.Errorf("%w of %d bytes", ErrTooLarge, r.MaxBytes)
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package egress
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// StatusError is a reply that was not a success.
+type StatusError struct {
+	Code       int
+	Message    string
+	RetryAfter time.Duration
+}
+
+func (e *StatusError) Error() string {
+	text := fmt.Sprintf("answered %d %s", e.Code, http.StatusText(e.Code))
+	if e.Message != "" {
+		text += fmt.Sprintf(" (%.200s)", e.Message)
+	}
+	if e.RetryAfter > 0 {
+		text += fmt.Sprintf("; try again in %s", e.RetryAfter.Round(time.Second))
+	}
+	return text
+}
+
+// IsNotFound reports whether err is a 404.
+func IsNotFound(err error) bool {
+	status, ok := errors.AsType[*StatusError](err)
+	return ok && status.Code == http.StatusNotFound
+}
+
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.cause }
+
+// describe names the host in place of the URL, whose query may hold a key or
+// the user's data, and removes the secrets from what is left.
+func (c *Client) describe(host string, err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	text := host + ": " + err.Error()
+	for _, credential := range c.opts.Credentials {
+		if secret := credential.Secret; secret != "" {
+			text = strings.NewReplacer(secret, "[redacted]", url.QueryEscape(secret), "[redacted]").Replace(text)
+		}
+	}
+	return redactedError{text: text, cause: err}
+}

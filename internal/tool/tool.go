@@ -1,0 +1,139 @@
+// Package tool is the catalogue of operations. A typed Go function is
+// registered once, and every door gets its schema, validation and limits here.
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"assay.example/assay/internal/fault"
+)
+
+// The limits of a tool that sets none of its own.
+const (
+	DefaultMaxInput = 64 << 10
+	DefaultTimeout  = 5 * time.Minute // a first call may have feeds to fetch
+	// MaxResult is a backstop: tools page their lists to stay far below it.
+	MaxResult = 4 << 20
+)
+
+// Spec is what a tool declares about itself.
+type Spec struct {
+	Name        string `json:"name"`
+	Toolset     string `json:"toolset"`
+	Description string `json:"description"`
+	// Writes is set if the tool changes the workspace.
+	Writes bool `json:"writes"`
+	// Outside is set if the tool may send any of its input off the machine.
+	Outside  bool          `json:"reaches_outside"`
+	MaxInput int           `json:"max_input_bytes"`
+	Timeout  time.Duration `json:"-"`
+}
+
+// Tool is one operation of the catalogue.
+type Tool struct {
+	Spec
+	// Schemas are built on first use, so a command pays only for its own tool.
+	input  func() (*jsonschema.Resolved, error)
+	output func() (*jsonschema.Schema, error)
+	run    func(ctx context.Context, arguments []byte) (any, error)
+}
+
+// New makes a tool of a function. In is a struct whose fields carry the tags
+// json, jsonschema (the description) and, optionally, default, min, max and enum.
+func New[In, Out any](spec Spec, run func(context.Context, In) (Out, error)) *Tool {
+	spec.MaxInput, spec.Timeout = cmp.Or(spec.MaxInput, DefaultMaxInput), cmp.Or(spec.Timeout, DefaultTimeout)
+	return &Tool{
+		Spec:   spec,
+		input:  sync.OnceValues(inputSchema[In]),
+		output: sync.OnceValues(plainSchema[Out]),
+		run: func(ctx context.Context, arguments []byte) (any, error) {
+			var in In
+			if err := json.Unmarshal(arguments, &in); err != nil {
+				return nil, fault.Invalid("%s: %w", spec.Name, err)
+			}
+			return run(ctx, in)
+		},
+	}
+}
+
+// Schemas returns the JSON Schemas of the tool's input and result.
+func (t *Tool) Schemas() (input, output *jsonschema.Schema, err error) {
+	resolved, err := t.input()
+	if err != nil {
+		return nil, nil, err
+	}
+	output, err = t.output()
+	return resolved.Schema(), output, err
+}
+
+// Result is what a tool returned, both as its Go value and as JSON.
+type Result struct {
+	Value any
+	JSON  jsontext.Value
+}
+
+// Call validates JSON arguments and runs the tool within its limits.
+func (t *Tool) Call(ctx context.Context, arguments []byte) (Result, error) {
+	arguments, err := t.validate(arguments)
+	if err != nil {
+		return Result{}, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, fmt.Errorf("%s took longer than its limit of %s", t.Name, t.Timeout))
+	defer cancel()
+	value, err := t.run(ctx, arguments)
+	if err != nil {
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+		return Result{}, err
+	}
+	encoded, err := Encode(value)
+	if len(encoded) > MaxResult {
+		return Result{}, fault.Invalid("%s: the result is larger than the limit of %d bytes; ask for less", t.Name, MaxResult)
+	}
+	return Result{Value: value, JSON: encoded}, err
+}
+
+// Encode writes a result as JSON, the same way for every door.
+func Encode(value any, options ...json.Options) (jsontext.Value, error) {
+	return json.Marshal(value, append(options, json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true))...) // structs cannot repeat a name, so the check only costs time
+}
+
+// validate returns the arguments with their defaults filled in.
+func (t *Tool) validate(arguments []byte) ([]byte, error) {
+	if len(arguments) > t.MaxInput {
+		return nil, fault.Invalid("%s: the arguments are larger than the limit of %d bytes", t.Name, t.MaxInput)
+	}
+	schema, err := t.input()
+	if err != nil {
+		return nil, err
+	}
+	var object map[string]any
+	if len(bytes.TrimSpace(arguments)) > 0 {
+		if err := json.Unmarshal(arguments, &object); err != nil {
+			return nil, fault.Invalid("%s: the arguments are not a JSON object: %w; %s", t.Name, err, usage(schema.Schema()))
+		}
+	}
+	given := map[string]any{}
+	for name, value := range object {
+		// Models send null for "not given".
+		if value != nil {
+			given[name] = value
+		}
+	}
+	if err := cmp.Or(schema.ApplyDefaults(&given), schema.Validate(given)); err != nil {
+		return nil, fault.Invalid("%s: %s; %s", t.Name, explain(err), usage(schema.Schema()))
+	}
+	return json.Marshal(given)
+}
