@@ -1,0 +1,227 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/durable"
+)
+
+// Update is the next version of a feed while it is being built. Its writes
+// return no error: the first failure is kept, and ends the import.
+type Update struct {
+	// Previous describes the mirrored version, and is zero if there is none.
+	Previous Info
+	// State is saved with the data, and handed to the next update.
+	State map[string]string
+	// Version is the publisher's name for the release.
+	Version string
+
+	ctx        context.Context // importers are synchronous, and end when it does
+	mirror     *Mirror
+	feed       *Feed
+	scratch    string
+	fromFolder bool
+	patching   bool
+	started    time.Time
+
+	db         *sql.DB
+	tx         *sql.Tx
+	statements map[string]*sql.Stmt
+	err        error
+
+	stated, fileDate time.Time
+	rejected         int
+	problems         []string
+}
+
+// Patching reports whether the update started from the mirrored data.
+func (u *Update) Patching() bool { return u.patching }
+
+// Begun reports whether anything has been written yet.
+func (u *Update) Begun() bool { return u.tx != nil }
+
+// Dated notes a date that the data states. The newest counts, but never one
+// in the future.
+func (u *Update) Dated(t time.Time) {
+	if t.After(u.stated) && t.Year() > 1970 && !t.After(time.Now()) {
+		u.stated = t
+	}
+}
+
+// Stated returns the newest date noted so far.
+func (u *Update) Stated() time.Time { return u.stated }
+
+const maxProblems = 20
+
+// Reject counts a bad record and keeps its name. The import goes on.
+func (u *Update) Reject(record string, why error) {
+	if u.rejected++; u.rejected <= maxProblems {
+		u.problems = append(u.problems, fmt.Sprintf("%.100s: %.200s", record, why))
+	}
+	u.mirror.log().DebugContext(u.ctx, "bad record", "feed", u.feed.Name, "record", record, "error", why)
+}
+
+// Exec runs a statement, prepared once, and returns the number of rows changed.
+func (u *Update) Exec(query string, args ...any) int64 {
+	statement := u.prepare(query)
+	if statement == nil {
+		return 0
+	}
+	result, err := statement.ExecContext(context.Background(), args...)
+	if u.err = err; err != nil {
+		return 0
+	}
+	changed, _ := result.RowsAffected() // SQLite always knows
+	return changed
+}
+
+// Lookup scans the one row of a query into dest, and reports whether there was one.
+func (u *Update) Lookup(query string, args []any, dest ...any) bool {
+	statement := u.prepare(query)
+	if statement == nil {
+		return false
+	}
+	err := statement.QueryRowContext(context.Background(), args...).Scan(dest...)
+	if !errors.Is(err, sql.ErrNoRows) {
+		u.err = err
+	}
+	return err == nil
+}
+
+// Err returns the first failure to write, or why the update was cancelled.
+func (u *Update) Err() error { return cmp.Or(u.err, context.Cause(u.ctx)) }
+
+func (u *Update) prepare(query string) *sql.Stmt {
+	if u.tx == nil && u.err == nil {
+		u.err = u.begin()
+	}
+	if u.statements[query] == nil && u.err == nil {
+		u.statements[query], u.err = u.tx.PrepareContext(context.Background(), query)
+	}
+	if u.err != nil {
+		return nil
+	}
+	return u.statements[query]
+}
+
+func (u *Update) aside() string { return filepath.Join(u.scratch, "next.db") }
+
+func (u *Update) begin() (err error) {
+	if u.patching {
+		if err := copyFile(u.aside(), u.mirror.path(u.feed)); err != nil {
+			return err
+		}
+	}
+	// A failed build is thrown away, so it needs no journal.
+	u.db, err = db.OpenSQLite(u.aside(), "_pragma=journal_mode(OFF)", "_pragma=synchronous(OFF)", "_pragma=cache_size(-16000)")
+	if err != nil {
+		return err
+	}
+	if u.tx, err = u.db.BeginTx(context.Background(), nil); err != nil {
+		return err
+	}
+	u.statements = map[string]*sql.Stmt{}
+	if !u.patching {
+		_, err = u.tx.ExecContext(context.Background(), `CREATE TABLE feed (info TEXT NOT NULL);`+u.feed.Schema)
+	}
+	return err
+}
+
+func copyFile(to, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+func (u *Update) discard() {
+	if u.tx != nil {
+		_ = u.tx.Rollback()
+	}
+	if u.db != nil {
+		_ = u.db.Close()
+	}
+	_ = os.RemoveAll(u.scratch) // else the next update clears it
+}
+
+func (u *Update) publish() (result Result, detail string, err error) {
+	if u.tx == nil && u.err == nil && u.Previous.Build != "" && !u.fromFolder {
+		return Unchanged, "", u.mirror.noteCheck(u.feed, checkNote{u.Previous.Build, u.started, u.State})
+	}
+	if u.feed.Finish != nil {
+		if err := u.feed.Finish(u); err != nil {
+			return "", "", err
+		}
+	}
+	info := u.describe()
+	switch {
+	case u.Err() != nil:
+		return "", "", u.Err()
+	case info.Records == 0:
+		return "", "", errors.New("it holds no usable record")
+	case u.fromFolder && !u.patching && !u.stated.IsZero() && u.stated.Before(u.Previous.Dated):
+		return Unchanged, "the mirror is newer than the folder; --rebuild replaces it all the same", nil
+	}
+	u.Exec(`DELETE FROM feed`)
+	u.Exec(`INSERT INTO feed VALUES (?)`, db.JSON(info))
+	if err := cmp.Or(u.err, u.tx.Commit(), u.db.Close()); err != nil {
+		return "", "", err
+	}
+	u.mirror.forget(u.feed.Name)
+	return Updated, "", durable.Replace(u.mirror.path(u.feed), u.aside())
+}
+
+func (u *Update) describe() Info {
+	info := Info{
+		Rejected: u.rejected, Problems: u.problems, Version: u.Version, State: u.State,
+		Dated: u.stated, Checked: u.started, Origin: "publisher", Build: rand.Text(), Layout: u.feed.layout(),
+	}
+	u.Lookup(u.feed.Count, nil, &info.Records)
+	if info.Dated.IsZero() {
+		info.Dated = earliest(cmp.Or(u.fileDate, u.started), u.started)
+	}
+	if u.fromFolder {
+		info.Checked, info.Origin = info.Dated, "folder"
+	}
+	if u.patching {
+		info.Dated, info.Checked = latest(info.Dated, u.Previous.Dated), latest(info.Checked, u.Previous.Checked)
+	}
+	return info
+}
+
+func earliest(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func (u *Update) advance(activity string, done, total int64) {
+	if u.mirror.Progress != nil {
+		u.mirror.Progress.Advance(u.feed.Name, activity, done, total)
+	}
+}
