@@ -1,0 +1,115 @@
+package osv
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay.example/assay/internal/egress"
+	"assay.example/assay/internal/feed"
+)
+
+const (
+	maxRecord = 64 * feed.MB
+	// Past this many changes, the whole archive is the quicker way.
+	maxSingleChanges = 1000
+	parallelRequests = 8
+	// A record can be exported some time after the date that it carries.
+	overlap = 6 * time.Hour
+)
+
+var (
+	errNotZip    = errors.New("it is not a zip archive")
+	errNoRecords = errors.New("it holds no usable record")
+)
+
+// fetch keeps the state "through": the newest change that the mirror has.
+func (a archive) fetch(ctx context.Context, u *feed.Update) error {
+	through := feed.ParseTime(u.State["through"])
+	var ids []string
+	var err error
+	if !through.IsZero() {
+		ids, err = a.changedSince(ctx, u, through)
+	}
+	switch {
+	case errors.Is(err, egress.ErrNotModified):
+		return nil
+	case through.IsZero() || len(ids) > maxSingleChanges || egress.IsNotFound(err):
+		err = u.Pull(ctx, a.url+"all.zip", 16*feed.GB)
+	case err == nil:
+		err = a.fetchRecords(ctx, u, ids)
+	}
+	if u.Stated().After(through) {
+		u.State["through"] = u.Stated().Format(time.RFC3339Nano)
+	}
+	return err
+}
+
+// changedSince reads the change list, which is newest first, only as far as it must.
+func (a archive) changedSince(ctx context.Context, u *feed.Update, through time.Time) ([]string, error) {
+	list := a.url + "modified_id.csv"
+	reply, err := u.Open(ctx, egress.Request{URL: list, MaxBytes: feed.GB, Known: u.Known(list)})
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Close()
+	u.Remember(list, reply.Version)
+	var ids []string
+	lines := bufio.NewScanner(reply)
+	for lines.Scan() && len(ids) <= maxSingleChanges {
+		stamp, id, _ := strings.Cut(strings.TrimSpace(lines.Text()), ",")
+		modified := feed.ParseTime(stamp)
+		if id == "" || !strings.Contains(stamp, "T") {
+			return nil, fmt.Errorf("modified_id.csv has the unreadable line %.60q", lines.Text())
+		}
+		if modified.Before(through.Add(-overlap)) {
+			break
+		}
+		ids = append(ids, id)
+	}
+	return ids, lines.Err()
+}
+
+func (a archive) fetchRecords(ctx context.Context, u *feed.Update, ids []string) error {
+	return inBatches(ctx, ids, func(ctx context.Context, id string) ([]byte, error) {
+		return u.Get(ctx, egress.Request{URL: a.url + url.PathEscape(id) + ".json", MaxBytes: maxRecord})
+	}, func(id string, record []byte) error {
+		a.importRecord(u, id+".json", record)
+		return u.Err()
+	})
+}
+
+// inBatches gets a few records at a time, and hands them over in order. One
+// that no longer exists is passed over.
+func inBatches(ctx context.Context, ids []string, get func(context.Context, string) ([]byte, error), each func(id string, record []byte) error) error {
+	for ; len(ids) > 0; ids = ids[min(len(ids), parallelRequests):] {
+		records := make([][]byte, min(len(ids), parallelRequests))
+		group, ctx := errgroup.WithContext(ctx)
+		for i := range records {
+			group.Go(func() (err error) {
+				if records[i], err = get(ctx, ids[i]); egress.IsNotFound(err) {
+					return nil
+				}
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		for i, record := range records {
+			if record == nil {
+				continue
+			}
+			if err := each(ids[i], record); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

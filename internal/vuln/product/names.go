@@ -1,0 +1,87 @@
+package product
+
+import (
+	"slices"
+	"strings"
+)
+
+// Each line is one product: the names that NVD, Nmap and CNAs have given it
+// over the years, today's first, then what people call it.
+var synonyms = []struct{ names, spoken string }{
+	{"apache:http_server apache:httpd", "apache, httpd, apache2, apache httpd, apache web server"},
+	{"f5:nginx f5:nginx_open_source nginx:nginx igor_sysoev:nginx", "nginx"},
+	{"openbsd:openssh openssh:openssh", "openssh, sshd"},
+	{"openssl:openssl openssl_project:openssl", "openssl"},
+	{"oracle:mysql oracle:mysql_server mysql:mysql sun:mysql", "mysql"},
+	{"postgresql:postgresql", "postgres"},
+	{"microsoft:internet_information_services microsoft:internet_information_server microsoft:iis", "iis, microsoft iis"},
+	{"microsoft:exchange_server", "exchange, microsoft exchange"},
+	{"vsftpd_project:vsftpd beasts:vsftpd vsftpd:vsftpd", "vsftpd"},
+	{"proftpd:proftpd proftpd_project:proftpd", "proftpd"},
+	{"dropbear_ssh_project:dropbear_ssh matt_johnston:dropbear_ssh_server", "dropbear"},
+	{"redis:redis redislabs:redis pivotal_software:redis", "redis"},
+	{"eclipse:jetty mortbay:jetty", "jetty"},
+	{"elastic:elasticsearch elasticsearch:elasticsearch", "elasticsearch"},
+	{"exim:exim university_of_cambridge:exim", "exim"},
+	{"squid-cache:squid squid:squid", "squid"},
+	{"thekelleys:dnsmasq dnsmasq:dnsmasq", "dnsmasq"},
+	{"haxx:curl curl:curl", "curl"},
+	{"nodejs:node.js nodejs:node joyent:node.js", "node, node.js"},
+	{"oracle:jre sun:jre", "java, jre"},
+	{"oracle:jdk sun:jdk", "jdk"},
+	{"vmware:spring_framework pivotal_software:spring_framework springsource:spring_framework", "spring, spring framework"},
+	{"broadcom:rabbitmq_server vmware:rabbitmq pivotal_software:rabbitmq", "rabbitmq"},
+	{"jenkins:jenkins cloudbees:jenkins", "jenkins"},
+	{"apache:log4j apache:log4j2", "log4j, log4j2, log4j-core"},
+	{"atlassian:confluence_server atlassian:confluence", "confluence"},
+	{"linux:linux_kernel linux:linux", "linux kernel, kernel"},
+	{"tukaani:xz", "xz, xz utils"},
+}
+
+func parseNames(list string) []Name {
+	var names []Name
+	for name := range strings.FieldsSeq(list) {
+		vendor, product, _ := strings.Cut(name, ":")
+		names = append(names, Name{vendor, product})
+	}
+	return names
+}
+
+// Renames returns every name of the product, today's first.
+func Renames(name Name) []Name {
+	for _, s := range synonyms {
+		if names := parseNames(s.names); slices.Contains(names, name) {
+			return names
+		}
+	}
+	return []Name{name}
+}
+
+// Spoken returns the product that people mean by a nickname.
+func Spoken(words string) (Name, bool) {
+	for _, s := range synonyms {
+		for nickname := range strings.SplitSeq(s.spoken, ", ") {
+			if Key(nickname) == Key(words) {
+				return parseNames(s.names)[0], true
+			}
+		}
+	}
+	return Name{}, false
+}
+
+// Words that CNAs add to a vendor's name and CPEs leave out.
+var corporate = strings.Fields("the inc inc. llc ltd ltd. corp corp. corporation gmbh ag co. limited " +
+	"software foundation project systems technologies")
+
+// FromCNA turns a CNA's display names, such as "Apache Software Foundation" and
+// "Apache HTTP Server", into those that a CPE would most likely have.
+func FromCNA(vendor, product string) (Name, bool) {
+	fields := func(s string) []string { return strings.Fields(strings.ReplaceAll(strings.ToLower(s), ",", " ")) }
+	vendorWords := slices.DeleteFunc(fields(vendor), func(w string) bool { return w == "n/a" || slices.Contains(corporate, w) })
+	productWords := fields(product)
+	if n := len(vendorWords); len(productWords) > n && slices.Equal(productWords[:n], vendorWords) {
+		productWords = productWords[n:]
+	}
+	name := Name{strings.Join(vendorWords, "_"), strings.Join(productWords, "_")}
+	return name, name.Product != "" && name.Product != "n/a"
+}
