@@ -86,6 +86,14 @@ type Coverage struct {
 // Current reports whether the feed was read and is not stale.
 func (c Coverage) Current() bool { return c.Status == Found || c.Status == NoEntry }
 
+// Problem says in a sentence why a feed is not current.
+func (c Coverage) Problem() string {
+	if c.Status == Failed {
+		return c.Feed + ": " + c.Detail
+	}
+	return c.Feed + " is " + c.Detail
+}
+
 // Covered is embedded in results that rest on feeds.
 type Covered struct {
 	Coverage []Coverage `json:"coverage"`

@@ -22,6 +22,11 @@ const (
 // Rungs lists the decisions that a policy can reach, the most urgent first.
 var Rungs = []Decision{Act, Attend, TrackStar, Track}
 
+// ParseDecision reads a decision in any letter case, and Track* as people write it.
+func ParseDecision(text string) Decision {
+	return Decision(strings.NewReplacer("*", "-star", "_", "-").Replace(strings.ToLower(strings.TrimSpace(text))))
+}
+
 // Urgency orders the rungs, from 1 for Track up. Anything else is 0.
 func (d Decision) Urgency() int {
 	if i := slices.Index(Rungs, d); i >= 0 {

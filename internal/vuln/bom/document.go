@@ -3,6 +3,7 @@
 package bom
 
 import (
+	"cmp"
 	"strings"
 
 	"assay.example/assay/internal/vuln"
@@ -21,6 +22,13 @@ type Document struct {
 	Subject    ecosystem.Package
 	Components []Component
 	Edges      []Edge
+	// IDs are vulnerabilities that the input names outright.
+	IDs []string
+	// Typed is set for the user's own words, as opposed to a file.
+	Typed bool
+	// Scanned is set for another scanner's report, which lists only the
+	// components that have findings.
+	Scanned bool
 }
 
 // Component is one entry of a document. A reader drops nothing: an entry that
@@ -38,6 +46,9 @@ type Component struct {
 	// Grouping marks an entry that is no third-party software but holds others
 	// together: an image, its operating system, a member of a workspace.
 	Grouping bool
+	// Spoken is set when Name is the words that someone put before a version,
+	// the last few of which name a product.
+	Spoken bool
 	// Service is set for what a network scan saw on a port.
 	Service *Service
 	// Reported holds another scanner's findings. A component that has them is
@@ -58,10 +69,11 @@ type Reported struct {
 	ID      string
 	Aliases []string
 	// Bundled lists the separate CVEs that a distro's advisory fixes together.
-	Bundled []string
-	Summary string
-	Ratings []vuln.Rating
-	Fixes   []string
+	Bundled   []string
+	Summary   string
+	Ratings   []vuln.Rating
+	Fixes     []string
+	Malicious bool
 }
 
 // Edge says that one component depends on, or contains, another.
@@ -81,6 +93,19 @@ func (d *Document) Add(c Component) int {
 func (d *Document) Link(from, to int, dev bool) {
 	if from != to && to != Root {
 		d.Edges = append(d.Edges, Edge{From: from, To: to, Dev: dev})
+	}
+}
+
+// Identify names a component by its purl or, if it has none, as it is listed.
+func (c *Component) Identify(purl string, listed ecosystem.Listing) {
+	c.Package = ecosystem.Package{Name: listed.Name, Version: listed.Version}
+	if strings.TrimSpace(purl) == "" {
+		return
+	}
+	if p, err := ecosystem.FromPURL(purl, listed); err != nil {
+		c.Name, c.Skip = cmp.Or(c.Name, purl), err.Error()
+	} else {
+		c.Package = p
 	}
 }
 

@@ -97,6 +97,19 @@ func (g *Graph) path(parent, i int) []string {
 	return path
 }
 
+// Ancestors returns everything that pulls a component in, [Root] included.
+func (g *Graph) Ancestors(i int) []int {
+	found, seen := []int{Root, i}, map[int]bool{Root: true, i: true}
+	for next := 1; next < len(found); next++ {
+		for _, parent := range g.parents[found[next]] {
+			if !seen[parent] {
+				found, seen[parent] = append(found, parent), true
+			}
+		}
+	}
+	return slices.Delete(found, 1, 2)
+}
+
 // OnlyUnder reports whether every path to a component passes through an
 // ancestor, which may be [Root], that satisfies is.
 func (g *Graph) OnlyUnder(i int, is func(ancestor int) bool) bool {

@@ -80,6 +80,12 @@ func (l *Located[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return json.UnmarshalDecode(d, &l.Value)
 }
 
+// Ignored stands for any JSON value, to check the syntax without keeping it.
+type Ignored struct{}
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (*Ignored) UnmarshalJSONFrom(d *jsontext.Decoder) error { return d.SkipValue() }
+
 // Scalar is a JSON string that generators sometimes write as a number.
 type Scalar string
 

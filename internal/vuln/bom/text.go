@@ -37,6 +37,9 @@ func (t *Text) Starts(c byte) bool {
 // Head returns the start of the text, enough to recognise a format by.
 func (t *Text) Head() []byte { return t.Bytes[:min(len(t.Bytes), 64<<10)] }
 
+// Mentions reports whether the head of the text holds s.
+func (t *Text) Mentions(s string) bool { return bytes.Contains(t.Head(), []byte(s)) }
+
 // Lines yields each line with its number, without the line ending.
 func (t *Text) Lines() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

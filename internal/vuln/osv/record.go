@@ -41,6 +41,15 @@ type Record struct {
 	Affected []Affected
 }
 
+// Archive names the ecosystem of the record's packages. A record about several
+// is kept once in each one's archive.
+func (r *Record) Archive() string {
+	if len(r.Affected) == 0 {
+		return ""
+	}
+	return string(r.Affected[0].Ecosystem)
+}
+
 type published struct {
 	ID        string   `json:"id"`
 	Modified  string   `json:"modified"`

@@ -3,6 +3,7 @@
 package product
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 	"unicode"
@@ -77,6 +78,21 @@ func splitEscaped(text string) []string {
 		}
 	}
 	return append(fields, string(field))
+}
+
+// String writes a CPE 2.3 name with the part, the product and the version.
+func (c CPE) String() string {
+	escape := func(field string) string {
+		var escaped strings.Builder
+		for _, r := range field {
+			if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r) {
+				escaped.WriteByte('\\')
+			}
+			escaped.WriteRune(r)
+		}
+		return cmp.Or(escaped.String(), "*")
+	}
+	return "cpe:2.3:" + c.Part + ":" + escape(c.Vendor) + ":" + escape(c.Product) + ":" + escape(c.Version) + ":*:*:*:*:*:*:*"
 }
 
 // FullVersion joins the version and the update, as banners and people write

@@ -43,11 +43,9 @@ func hasBanner(t *bom.Text, phrase string) bool {
 // hasLine reports whether a line near the top starts with one of the prefixes.
 func hasLine(t *bom.Text, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool {
-		return bytes.HasPrefix(t.Bytes, []byte(prefix)) || mentions(t, "\n"+prefix)
+		return bytes.HasPrefix(t.Bytes, []byte(prefix)) || t.Mentions("\n"+prefix)
 	})
 }
-
-func mentions(t *bom.Text, s string) bool { return bytes.Contains(t.Head(), []byte(s)) }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })

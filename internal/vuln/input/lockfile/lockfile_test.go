@@ -36,7 +36,7 @@ func allFixtures() []fixtures {
 
 var skipLabels = map[string]string{
 	skipRevision: "revision", skipLocal: "local", skipURL: "url",
-	skipOtherFile: "other file", skipSDK: "sdk", skipSwiftRegistry: "registry",
+	SkipOtherFile: "other file", skipSDK: "sdk", skipSwiftRegistry: "registry",
 }
 
 // describe gives each component's line, its paths and its marks.

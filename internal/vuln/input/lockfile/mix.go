@@ -20,7 +20,7 @@ func mixFormat() bom.Format {
 		Files: []string{"mix.lock"},
 		Detect: func(t *bom.Text) bool {
 			first := opening(t)
-			return first == "%{}" || strings.HasPrefix(first, "%{") && (mentions(t, "{:hex,") || mentions(t, "{:git,"))
+			return first == "%{}" || strings.HasPrefix(first, "%{") && (t.Mentions("{:hex,") || t.Mentions("{:git,"))
 		},
 		Read: reader(ecosystem.Hex, readMix),
 	}

@@ -46,7 +46,7 @@ func npmFixtures() fixtures {
 "old": {"version": "npm:@acme/log@1.0.0"},
 "acme-fork": {"version": "git+https://me:secret@git.example/fork.git#abc"},
 "acme-lib": {"version": "file:../lib"}}}`, "acme-app", []string{
-			"2 acme-test@5.0.0 > acme-log@2.0.0 | acme-web@1.0.0 > acme-log@2.0.0",
+			"2 acme-web@1.0.0 > acme-log@2.0.0 | acme-test@5.0.0 > acme-log@2.0.0",
 			"3 acme-test@5.0.0 [dev]",
 			"4 acme-web@1.0.0 | acme-test@5.0.0 > acme-web@1.0.0",
 			"6 @acme/log@1.0.0",

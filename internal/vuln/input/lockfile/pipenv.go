@@ -13,7 +13,7 @@ func pipenvFormat() bom.Format {
 		Name:  "Pipfile.lock",
 		Files: []string{"pipfile.lock"},
 		Detect: func(t *bom.Text) bool {
-			return t.HasKey("_meta") && (mentions(t, `"pipfile-spec"`) || t.HasKey("default"))
+			return t.HasKey("_meta") && (t.Mentions(`"pipfile-spec"`) || t.HasKey("default"))
 		},
 		Read: reader(ecosystem.PyPI, readPipenv),
 	}

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-const skipOtherFile = "names another file, which is not opened"
+// SkipOtherFile marks the entry for a line that includes another file.
+const SkipOtherFile = "names another file; give that one too"
 
 var (
 	pipOption = lazyRegexp(`^(--[a-z][a-z-]*|-[rceif])[ =]*(.*)$`)
@@ -53,7 +54,7 @@ func parsePipOption(code string) (e entry, ok bool) {
 	}
 	switch option, value := match[1], match[2]; option {
 	case "-r", "--requirement", "-c", "--constraint":
-		return entry{name: value, skip: skipOtherFile}, value != ""
+		return entry{name: value, skip: SkipOtherFile}, value != ""
 	case "-e", "--editable":
 		e, _ = parsePipLocation(value)
 		return entry{name: e.name, skip: cmp.Or(e.skip, skipLocal)}, value != ""

@@ -1,0 +1,116 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/vuln/bom"
+	"assay.example/assay/internal/vuln/input/lockfile"
+)
+
+// StandardInput is the name of what is read from "-".
+const StandardInput = "stdin"
+
+// Arguments reads a command line's inputs: files, directories, "-" and words.
+// It also returns the paths that turned out to be OpenVEX documents.
+func Arguments(arguments []string, stdin io.Reader) (documents []*bom.Document, vex []string, err error) {
+	var words []string
+	for _, argument := range arguments {
+		info, err := os.Stat(argument)
+		var found []*bom.Document
+		switch {
+		case argument == "-":
+			found, err = readOne(StandardInput, func(name string) ([]byte, error) { return ReadAll(name, stdin) })
+		case err != nil && looksLikePath(argument):
+			err = describe(argument, err)
+		case err != nil:
+			words, err = append(words, argument), nil
+		case info.IsDir():
+			found, err = Search(argument)
+		default:
+			if found, err = readOne(argument, ReadFile); errors.Is(err, ErrVEX) && len(arguments) > len(vex)+1 {
+				vex, err = append(vex, argument), nil
+			}
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		documents = append(documents, found...)
+	}
+	if words != nil {
+		typed, err := Words(strings.Join(words, " "))
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := unusedWord(typed, words, len(documents) > 0); err != nil {
+			return nil, nil, err
+		}
+		documents = append(documents, typed)
+	}
+	return withoutRepeats(documents), vex, nil
+}
+
+func readOne(name string, read func(string) ([]byte, error)) ([]*bom.Document, error) {
+	content, err := read(name)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := Parse(name, content)
+	if err != nil {
+		return nil, err
+	}
+	return []*bom.Document{doc}, nil
+}
+
+// looksLikePath tells a mistyped file from words, which must not pass for one.
+func looksLikePath(argument string) bool {
+	lower := strings.ToLower(argument)
+	if strings.Contains(lower, "pkg:") || strings.Contains(lower, "cpe:") {
+		return false
+	}
+	endings := strings.Fields(".json .jsonld .xml .spdx .txt .lock .lockfile .mod .yaml .yml .toml .resolved .csv .gz .zip")
+	if slices.Contains(endings, filepath.Ext(lower)) {
+		return true
+	}
+	// "Apache/2.4.49" and "@scope/name@1.0.0" are words.
+	return strings.ContainsAny(argument, `/\`) && !strings.Contains(argument, " ") &&
+		(strings.ContainsAny(argument[:1], "./~") || !regexp.MustCompile(`[/@]v?\d+\.\d[^/]*$`).MatchString(argument))
+}
+
+// unusedWord catches a missing file among others, which would else be passed
+// over as a word in a sentence.
+func unusedWord(typed *bom.Document, words []string, amongFiles bool) error {
+	for _, word := range words {
+		_, err := Words(word)
+		inName := func(c bom.Component) bool { return strings.Contains(c.Name+" "+c.Version, word) }
+		if amongFiles && err != nil && !slices.ContainsFunc(typed.Components, inName) {
+			return err
+		}
+	}
+	return nil
+}
+
+// withoutRepeats drops a file that was given twice, and settles the lines that
+// include a file which is among the others.
+func withoutRepeats(documents []*bom.Document) []*bom.Document {
+	given := map[string]bool{}
+	documents = slices.DeleteFunc(documents, func(doc *bom.Document) bool {
+		path := filepath.Clean(doc.Name)
+		repeated := given[path]
+		given[path] = true
+		return repeated
+	})
+	for _, doc := range documents {
+		for i := range doc.Components {
+			if c := &doc.Components[i]; c.Skip == lockfile.SkipOtherFile && given[filepath.Join(filepath.Dir(doc.Name), c.Name)] {
+				c.Grouping = true
+			}
+		}
+	}
+	return documents
+}

@@ -1,0 +1,119 @@
+// Package input recognises what triage is given, by content alone, and reads it.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/vuln/bom"
+	"assay.example/assay/internal/vuln/input/lockfile"
+	"assay.example/assay/internal/vuln/input/nmap"
+	"assay.example/assay/internal/vuln/input/sbom"
+	"assay.example/assay/internal/vuln/input/scanner"
+)
+
+// MaxBytes is the size of the largest file that is read.
+const MaxBytes = 512 << 20
+
+// ErrVEX is the error for an OpenVEX document, which holds nothing to triage.
+var ErrVEX = errors.New("it is an OpenVEX document, which speaks about another input; give it with --vex")
+
+// Formats lists every format, in the order in which they are tried.
+func Formats() []bom.Format {
+	return slices.Concat(sbom.Formats(), []bom.Format{nmap.Format()}, scanner.Formats(), lockfile.Formats(), []bom.Format{listFormat()})
+}
+
+// Parse reads a file's content. The name is only for people.
+func Parse(name string, content []byte) (*bom.Document, error) {
+	text, err := bom.NewText(content)
+	if err != nil {
+		return nil, fault.Invalid("%s: %w", name, err)
+	}
+	doc, err := parse(name, text, Formats())
+	if doc == nil && err == nil {
+		return nil, fault.Invalid("%s: %w", name, explainUnknown(text))
+	}
+	return doc, err
+}
+
+// parse returns nothing if none of the formats claims the text.
+func parse(name string, text *bom.Text, formats []bom.Format) (*bom.Document, error) {
+	for _, format := range formats {
+		if format.Detect(text) {
+			doc := &bom.Document{Name: name, Format: format.Name}
+			if err := format.Read(text, doc); err != nil {
+				return nil, fault.Invalid("%s (%s): %w", name, format.Name, err)
+			}
+			return doc, nil
+		}
+	}
+	return nil, nil
+}
+
+func explainUnknown(t *bom.Text) error {
+	switch {
+	case len(bytes.TrimSpace(t.Bytes)) == 0:
+		return errors.New("it is empty")
+	case t.HasKey("statements") && t.Mentions("openvex"):
+		return ErrVEX
+	case t.HasKey("artifacts"):
+		return errors.New("it looks like Syft's own format; run Syft with -o cyclonedx-json")
+	case t.Starts('{') || t.Starts('['):
+		if err := t.DecodeJSON(new(bom.Ignored)); err != nil {
+			return err
+		}
+	case t.Starts('<'):
+		if err := t.DecodeXML(new(struct{})); err != nil {
+			return err
+		}
+	case bytes.IndexByte(t.Head(), 0) >= 0:
+		return errors.New("it is not text; if it is compressed, unpack it first")
+	}
+	return errors.New("it is not an SBOM, a lockfile, a scanner's JSON report, Nmap XML or a list of ids and package URLs")
+}
+
+// ReadFile returns a file's content, within the limit.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, describe(path, err)
+	}
+	defer file.Close()
+	return ReadAll(path, file)
+}
+
+// ReadAll returns what a file or a pipe holds, within the limit.
+func ReadAll(name string, r io.Reader) ([]byte, error) {
+	var size int64
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
+		}
+	}
+	var content bytes.Buffer
+	var err error
+	if size <= MaxBytes {
+		content.Grow(int(size) + bytes.MinRead)
+		size, err = content.ReadFrom(io.LimitReader(r, MaxBytes+1))
+	}
+	if size > MaxBytes {
+		err = fmt.Errorf("it is larger than the limit of %d MB", MaxBytes>>20)
+	}
+	if err != nil {
+		return nil, describe(name, err)
+	}
+	return content.Bytes(), nil
+}
+
+func describe(name string, err error) error {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = withPath.Err
+	}
+	return fault.Invalid("%s: %w", name, err)
+}

@@ -1,0 +1,137 @@
+package match
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/vuln/ecosystem"
+	"assay.example/assay/internal/vuln/osv"
+)
+
+// entry is what one advisory says about one target's package.
+type entry struct {
+	*osv.Affected
+	// version is the target's, as this package name knows it.
+	version string
+	affects bool
+}
+
+func (m *Matcher) matchPackages(ctx context.Context, e ecosystem.Ecosystem, targets []*Target) {
+	source := m.source(ctx, e, targets)
+	queries := make([][]ecosystem.Query, len(targets))
+	wanted := make([]osv.Wanted, 0, len(targets))
+	for i, t := range targets {
+		queries[i] = t.Queries()
+		for _, q := range queries[i] {
+			wanted = append(wanted, osv.Wanted{Name: q.Name, Release: t.Release, Version: q.Version})
+		}
+	}
+	byName := map[string][]*osv.Affected{}
+	affected := source.Affecting(ctx, wanted)
+	for i := range affected {
+		key := e.Key(affected[i].Name)
+		byName[key] = append(byName[key], &affected[i])
+	}
+
+	evaluator, entries, needed := osv.NewEvaluator(e), make([][]entry, len(targets)), map[string]bool{}
+	for i, t := range targets {
+		entries[i] = t.evaluate(evaluator, queries[i], byName)
+		for _, en := range entries[i] {
+			if en.affects || startsLater(evaluator, en) {
+				needed[en.Advisory] = true
+			}
+		}
+	}
+	advisories := make(map[string]*osv.Advisory, len(needed))
+	for _, a := range source.Advisories(ctx, slices.Collect(maps.Keys(needed))) {
+		advisories[a.ID] = a
+	}
+	if !m.canRelyOn(ctx, source, e, targets) {
+		return
+	}
+	for i, t := range targets {
+		if entries[i] != nil {
+			t.fold(evaluator, entries[i], advisories)
+		}
+	}
+}
+
+func (m *Matcher) source(ctx context.Context, e ecosystem.Ecosystem, targets []*Target) osv.Source {
+	if _, mirrored := m.View.Info(ctx, osv.Feed(e)); mirrored || !m.Live {
+		return osv.InMirror(m.View, e)
+	}
+	var names []string
+	for _, t := range targets {
+		names = append(names, t.Name, t.Source)
+	}
+	return osv.OverAPI(m.View, e, names)
+}
+
+// evaluate returns every entry about the target, or nil if none affects it.
+func (t *Target) evaluate(evaluator *osv.Evaluator, queries []ecosystem.Query, byName map[string][]*osv.Affected) []entry {
+	var entries []entry
+	for _, q := range queries {
+		if byName[q.Name] != nil && !evaluator.Valid(q.Version) {
+			t.Unchecked = "the version is not one that " + string(t.Ecosystem) + " allows"
+			return nil
+		}
+		for _, a := range byName[q.Name] {
+			if (a.Release == "" || a.Release == t.Release) && (!t.Ecosystem.IsRPM() || inSameStream(a, q.Version)) {
+				entries = append(entries, entry{a, q.Version, evaluator.Affects(a, q.Version)})
+			}
+		}
+	}
+	if !slices.ContainsFunc(entries, func(en entry) bool { return en.affects }) {
+		return nil
+	}
+	return entries
+}
+
+// inSameStream keeps the fixes of an RPM module's stream, such as nodejs:20,
+// away from other streams and from the plain package.
+func inSameStream(a *osv.Affected, version string) bool {
+	stream := func(v string) string {
+		if !strings.Contains(v, ".module") {
+			return ""
+		}
+		_, v = ecosystem.Epoch(v)
+		major, _, _ := strings.Cut(v, ".")
+		return major
+	}
+	fixes := a.Fixes()
+	return len(fixes) == 0 || slices.ContainsFunc(fixes, func(fix string) bool { return stream(fix) == stream(version) })
+}
+
+// startsLater reports whether an upgrade could run into the advisory.
+func startsLater(evaluator *osv.Evaluator, en entry) bool {
+	return slices.ContainsFunc(en.Intervals, func(i osv.Interval) bool {
+		return i.Introduced != "" && i.Fixed != "" && evaluator.Compare(i.Introduced, en.version) > 0
+	})
+}
+
+// canRelyOn reports whether the source answered, and marks what it does not cover.
+func (m *Matcher) canRelyOn(ctx context.Context, source osv.Source, e ecosystem.Ecosystem, targets []*Target) bool {
+	coverage := source.Coverage(ctx)
+	if !coverage.Current() && coverage.Status != feed.Stale {
+		m.giveUp(targets, "there are no advisories for "+string(e)+" to check it against", coverage.Problem())
+		return false
+	}
+	if coverage.Status == feed.Stale {
+		m.noteGap(coverage.Problem())
+	}
+	byRelease := map[string][]*Target{}
+	for _, t := range targets {
+		byRelease[t.Release] = append(byRelease[t.Release], t)
+	}
+	for release, onRelease := range byRelease {
+		if release != "" && !source.Covers(ctx, release) {
+			reason := fmt.Sprintf("OSV has no advisories for %s %s", e, release)
+			m.giveUp(onRelease, reason, reason)
+		}
+	}
+	return true
+}

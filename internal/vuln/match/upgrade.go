@@ -1,0 +1,93 @@
+package match
+
+import (
+	"slices"
+
+	"assay.example/assay/internal/vuln/osv"
+)
+
+// versions is what choosing an upgrade needs to know about a component.
+type versions struct {
+	compare func(a, b string) int
+	// fixes holds every version that any advisory names as fixed.
+	fixes []string
+	// newlyAffected reports whether a later version has a fixable flaw that this one lacks.
+	newlyAffected func(version string) bool
+}
+
+func packageVersions(evaluator *osv.Evaluator, entries []entry, advisories map[string]*osv.Advisory) *versions {
+	v := &versions{compare: evaluator.Compare}
+	var later []entry
+	for _, en := range entries {
+		if a := advisories[en.Advisory]; a != nil && a.Withdrawn == "" {
+			if v.fixes = append(v.fixes, en.Fixes()...); !en.affects {
+				later = append(later, en)
+			}
+		}
+	}
+	v.newlyAffected = func(version string) bool {
+		return slices.ContainsFunc(later, func(en entry) bool {
+			return evaluator.Affects(en.Affected, version) && v.lowest(en.Fixes(), version, nil) != ""
+		})
+	}
+	return v
+}
+
+// lowest returns the least of the candidates that is above a version and is
+// not ruled out, or "".
+func (v *versions) lowest(candidates []string, above string, ruledOut func(string) bool) (lowest string) {
+	for _, c := range candidates {
+		if v.compare(c, above) > 0 && (lowest == "" || v.compare(c, lowest) < 0) && (ruledOut == nil || !ruledOut(c)) {
+			lowest = c
+		}
+	}
+	return lowest
+}
+
+// findFix settles the first version that clears every advisory which has a
+// fix. Advisories of one flaw often disagree by a release.
+func (t *Target) findFix(evaluator *osv.Evaluator, m *Match, claims []*claim) {
+	var fixable []entry
+	var candidates []string
+	installed := t.Ecosystem.Canonical(t.Version)
+	for _, c := range claims {
+		if at := slices.IndexFunc(c.entries, func(en entry) bool { return en.affects }); at >= 0 {
+			installed = c.entries[at].version
+		}
+		if t.versions.lowest(c.fixes, installed, nil) != "" {
+			fixable, candidates = append(fixable, c.entries...), append(candidates, c.fixes...)
+		}
+	}
+	m.affects = func(version string) bool {
+		return slices.ContainsFunc(fixable, func(en entry) bool { return evaluator.Affects(en.Affected, version) })
+	}
+	m.Fixed = t.versions.lowest(candidates, installed, m.affects)
+}
+
+// Upgrade returns the lowest version that clears all of the matches that have
+// a fix, and brings in no other flaw that has one. It is "" if none has a fix.
+func (t *Target) Upgrade(matches []*Match) string {
+	var floor string
+	var fixable []*Match
+	for _, m := range matches {
+		if m.Fixed == "" {
+			continue
+		}
+		if fixable = append(fixable, m); floor == "" || t.versions.compare(m.Fixed, floor) > 0 {
+			floor = m.Fixed
+		}
+	}
+	ruledOut := func(version string) bool {
+		return slices.ContainsFunc(fixable, func(m *Match) bool { return m.affects(version) }) || t.versions.newlyAffected(version)
+	}
+	if floor == "" || !ruledOut(floor) {
+		return floor
+	}
+	if higher := t.versions.lowest(t.versions.fixes, floor, ruledOut); higher != "" {
+		return higher
+	}
+	return floor
+}
+
+// IsClearedBy reports whether an upgrade deals with the match.
+func (m *Match) IsClearedBy(upgrade string) bool { return m.Fixed != "" && !m.affects(upgrade) }

@@ -1,0 +1,104 @@
+// Package report is the result of a triage: the one model that every output
+// format renders.
+package report
+
+import (
+	"time"
+
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/vuln"
+)
+
+// Report is a decision on some inputs, with all that it rests on.
+type Report struct {
+	Decision vuln.Decision `json:"decision"`
+	// AtLeast is the policy's result on what is known, when Decision is unknown.
+	AtLeast vuln.Decision `json:"at_least,omitempty"`
+	// Rule and Driver name the rule and the finding behind the decision.
+	Rule   string `json:"rule,omitempty"`
+	Driver string `json:"driver,omitempty"`
+	// Complete is false if anything was left unchecked, or a needed feed fell short.
+	Complete bool      `json:"complete"`
+	Summary  string    `json:"summary"`
+	Gate     *Gate     `json:"gate,omitempty"`
+	Policy   string    `json:"policy"`
+	Created  time.Time `json:"created"`
+	Inputs   []Input   `json:"inputs"`
+	Counts   Counts    `json:"counts"`
+
+	// Findings are open, the most urgent first. Suppressed ones are set aside
+	// by a VEX statement or an accepted risk, and take no part in the decision.
+	Findings   []*Finding  `json:"findings"`
+	Suppressed []*Finding  `json:"suppressed"`
+	Dismissed  []Dismissed `json:"dismissed"`
+	Fixes      []Fix       `json:"fixes"`
+	Unchecked  []Unchecked `json:"unchecked"`
+	// Gaps say which evidence was needed and is missing or stale.
+	Gaps      []string `json:"gaps"`
+	Reasoning []string `json:"reasoning"`
+	feed.Covered
+}
+
+// Input is one file, or the user's words.
+type Input struct {
+	Name       string `json:"name,omitempty"`
+	Format     string `json:"format"`
+	Components int    `json:"components"`
+	// Subject is what the file describes, and SubjectPURL its package URL.
+	Subject     string `json:"subject,omitempty"`
+	SubjectPURL string `json:"subject_purl,omitempty"`
+}
+
+// Counts accounts for every distinct component and id, and for the findings.
+type Counts struct {
+	Checked    int `json:"checked"`
+	Unchecked  int `json:"unchecked"`
+	OmittedDev int `json:"omitted_dev"`
+	Findings   int `json:"findings"`
+	Suppressed int `json:"suppressed"`
+	// ByDecision counts the open findings.
+	ByDecision map[string]int `json:"by_decision"`
+}
+
+// Gate is the report held against a threshold.
+type Gate struct {
+	Result string `json:"result"`
+	Reason string `json:"reason"`
+	FailOn string `json:"fail_on"`
+	Strict bool   `json:"strict"`
+}
+
+// The results of a gate.
+const (
+	Pass         = "pass"
+	Fail         = "fail"
+	CannotAssess = "could-not-assess"
+)
+
+// Unchecked is a component or an id that could not be assessed.
+type Unchecked struct {
+	Name      string     `json:"name"`
+	Version   string     `json:"version,omitempty"`
+	Reason    string     `json:"reason"`
+	Locations []Location `json:"locations,omitempty"`
+}
+
+// Dismissed is a match that raises nothing: withdrawn, rejected or backported.
+type Dismissed struct {
+	ID        string `json:"id"`
+	Component string `json:"component,omitempty"`
+	Reason    string `json:"reason"`
+}
+
+// Fix is the one upgrade that deals with a component's findings.
+type Fix struct {
+	Component *Component `json:"component"`
+	// Upgrade is absent when no finding has a fix.
+	Upgrade string `json:"upgrade_to,omitempty"`
+	// Decision is that of the component's most urgent finding.
+	Decision vuln.Decision `json:"decision"`
+	Clears   []string      `json:"clears"`
+	Remains  []string      `json:"remains"`
+	// Remove is set for malware, which no upgrade deals with.
+	Remove bool `json:"remove,omitzero"`
+}

@@ -1,0 +1,126 @@
+// Package triage turns inputs into a report: it matches, gathers the evidence
+// on each flaw, applies a policy and the user's waivers, and accounts for
+// everything that it could not do.
+package triage
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/vuln/bom"
+	"assay.example/assay/internal/vuln/match"
+	"assay.example/assay/internal/vuln/report"
+	"assay.example/assay/internal/vuln/waiver"
+)
+
+// Request is one triage.
+type Request struct {
+	Options
+	Documents []*bom.Document
+	VEX       waiver.VEX
+	Risks     *waiver.Risks
+	Baseline  waiver.Baseline
+	// MapAttack, if set, adds ATT&CK techniques to findings. A gate does without.
+	MapAttack func(context.Context, *feed.View, []*report.Finding)
+	Now       time.Time
+}
+
+// flaw is a match on its way to being a finding.
+type flaw struct {
+	*match.Match
+	// target is nil for a flaw that was named by its id.
+	target  *match.Target
+	affects []report.Affects
+}
+
+type triage struct {
+	*Request
+	view     *feed.View
+	report   *report.Report
+	evidence evidence
+	// staleAdvisories is set when finding nothing would not mean that there is nothing.
+	staleAdvisories bool
+}
+
+// Run triages the request's documents.
+func Run(ctx context.Context, view *feed.View, request Request) (*report.Report, error) {
+	if err := request.Normalise(); err != nil {
+		return nil, err
+	}
+	if request.Live && view.Client().Offline() {
+		return nil, fault.Invalid("live look-ups need a connection, and offline mode is on")
+	}
+	t := &triage{Request: &request, view: view, report: &report.Report{Policy: request.Policy, Created: request.Now.UTC().Truncate(time.Second)}}
+	targets := t.targets()
+	matcher := &match.Matcher{View: view, Live: t.Live}
+	view.Need(ctx, append(matcher.Feeds(targets), signalFeeds...)...)
+	t.report.Gaps = matcher.Match(ctx, targets)
+	t.staleAdvisories = slices.ContainsFunc(view.Covered().Coverage, func(c feed.Coverage) bool { return c.Status == feed.Stale })
+
+	flaws := t.account(targets)
+	flaws = append(flaws, t.namedFlaws(ctx, flaws)...)
+	flaws = t.gatherEvidence(ctx, flaws)
+	findings := t.decide(flaws)
+	if t.Live && t.searchForExploits(ctx, findings) {
+		findings = t.decide(flaws)
+	}
+	t.waive(findings)
+	if t.MapAttack != nil && !t.isGate() {
+		t.MapAttack(ctx, view, t.report.Findings)
+	}
+	t.conclude()
+	return t.report, ctx.Err()
+}
+
+func (t *triage) targets() []*match.Target {
+	for _, doc := range t.Documents {
+		in := report.Input{Name: doc.Name, Format: doc.Format, Subject: doc.Subject.Name, SubjectPURL: doc.Subject.URL()}
+		for i := range doc.Components {
+			if !doc.Components[i].Grouping {
+				in.Components++
+			}
+		}
+		t.report.Inputs = append(t.report.Inputs, in)
+	}
+	all := match.Targets(t.Documents)
+	kept := slices.DeleteFunc(all, func(target *match.Target) bool { return t.OmitDev && target.Dev })
+	t.report.Counts.OmittedDev = len(all) - len(kept)
+	return kept
+}
+
+// account enters every target in the report as checked or not, and returns their flaws.
+func (t *triage) account(targets []*match.Target) (flaws []flaw) {
+	r := t.report
+	for _, target := range targets {
+		if target.Unchecked == "" {
+			r.Counts.Checked++
+		} else {
+			r.Counts.Unchecked++
+		}
+		for _, reason := range []string{target.Unchecked, target.Undecided} {
+			if reason != "" {
+				r.Unchecked = append(r.Unchecked, report.Unchecked{
+					Name: target.Name, Version: target.Version, Reason: reason, Locations: locations(target.Occurrences, 0),
+				})
+			}
+		}
+		for _, d := range target.Dismissed {
+			t.dismiss(d.ID, target, d.Reason)
+		}
+		for _, m := range target.Matches {
+			flaws = append(flaws, flaw{Match: m, target: target})
+		}
+	}
+	return flaws
+}
+
+func (t *triage) dismiss(id string, target *match.Target, reason string) {
+	d := report.Dismissed{ID: id, Reason: reason}
+	if target != nil {
+		d.Component = target.Name + " " + target.Version
+	}
+	t.report.Dismissed = append(t.report.Dismissed, d)
+}
