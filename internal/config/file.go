@@ -67,10 +67,15 @@ func lookup(key string) (Setting, error) {
 	return Setting{}, fault.Invalid("there is no setting %q; the settings are %s", key, strings.Join(keys, ", "))
 }
 
+// Key reads a setting's name as it is spelt in the file, a flag or a variable.
+func Key(name string) string {
+	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "assay_")
+}
+
 // Store writes a setting to the file, or removes it if value is empty. The
 // file's other lines, comments included, stay as they are.
 func (c *Config) Store(key, value string) error {
-	key = strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(key), "-", "_"), "assay_")
+	key = Key(key)
 	text, err := readText(c.File())
 	if err != nil {
 		return err

@@ -63,6 +63,9 @@ type Info struct {
 	Layout string `json:"layout"`
 }
 
+// Day is the date from which the feed's age counts.
+func (i Info) Day() string { return i.Checked.UTC().Format(time.DateOnly) }
+
 // Status is how a feed took part in a result.
 type Status string
 
@@ -101,5 +104,8 @@ type Covered struct {
 	Sample bool `json:"sample,omitzero"`
 }
 
+// Cover sets the coverage, for whoever knows it only once the result is made.
+func (c *Covered) Cover(covered Covered) { *c = covered }
+
 // Sources returns the coverage, for whoever keeps the result as evidence.
-func (c Covered) Sources() Covered { return c }
+func (c *Covered) Sources() Covered { return *c }

@@ -159,12 +159,22 @@ func (m *Mirror) isStale(f *Feed, info Info) bool {
 	return !f.Static && m.MaxAge > 0 && time.Since(info.Checked) > m.MaxAge
 }
 
+// State is whether a feed can be relied on.
+type State string
+
+// The states.
+const (
+	Current  State = "current"
+	Outdated State = "stale"
+	Missing  State = "missing"
+	Damaged  State = "error"
+)
+
 // Condition is the state of one feed in the mirror.
 type Condition struct {
-	Feed  string `json:"feed"`
-	Title string `json:"title"`
-	// State is "current", "stale", "missing" or "error".
-	State   string `json:"state"`
+	Feed    string `json:"feed"`
+	Title   string `json:"title"`
+	State   State  `json:"state"`
 	Problem string `json:"problem,omitempty"`
 	Bytes   int64  `json:"bytes,omitzero"`
 	Info    Info   `json:"-"`
@@ -172,18 +182,18 @@ type Condition struct {
 
 // Condition inspects a feed.
 func (m *Mirror) Condition(ctx context.Context, f *Feed) Condition {
-	c := Condition{Feed: f.Name, Title: f.Title, State: "current"}
+	c := Condition{Feed: f.Name, Title: f.Title, State: Current}
 	h, err := m.acquire(ctx, f)
 	if errors.Is(err, ErrNotMirrored) {
-		c.State = "missing"
+		c.State = Missing
 		return c
 	} else if err != nil {
-		c.State, c.Problem = "error", err.Error()
+		c.State, c.Problem = Damaged, err.Error()
 		return c
 	}
 	defer m.release(h)
 	if c.Info, c.Bytes = m.infoOf(f, h), h.file.Size(); m.isStale(f, c.Info) {
-		c.State = "stale"
+		c.State = Outdated
 	}
 	return c
 }

@@ -82,7 +82,7 @@ func (m *Mirror) syncFeed(ctx context.Context, f *Feed, opts Options) Outcome {
 		outcome.Result, outcome.Detail, outcome.Err = NotSynced, err.Error(), err
 	}
 	if c := m.Condition(ctx, f); c.Info.Build != "" {
-		outcome.Records, outcome.AsOf = c.Info.Records, c.Info.Checked.UTC().Format(time.DateOnly)
+		outcome.Records, outcome.AsOf = c.Info.Records, c.Info.Day()
 	}
 	outcome.Seconds = float64(time.Since(started).Milliseconds()) / 1000
 	m.log().InfoContext(ctx, "feed synced", "feed", f.Name, "result", outcome.Result, "records", outcome.Records,

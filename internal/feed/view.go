@@ -76,7 +76,7 @@ func (v *View) Need(ctx context.Context, feeds ...*Feed) {
 		return
 	}
 	v.Refresh(ctx, slices.DeleteFunc(slices.Clone(feeds), func(f *Feed) bool {
-		return v.Peek(ctx, f).State == "current"
+		return v.Peek(ctx, f).State == Current
 	})...)
 }
 
@@ -171,7 +171,7 @@ func (v *View) Covered() Covered {
 func (v *View) coverage(u *use) Coverage {
 	c := Coverage{Feed: u.feed.Name, Status: NoEntry}
 	if u.handle != nil {
-		c.AsOf = u.info.Checked.UTC().Format(time.DateOnly)
+		c.AsOf = u.info.Day()
 	}
 	advice := "run `assay sync " + quoted(u.feed.Name) + "`"
 	if u.fetchErr != nil {

@@ -6,32 +6,47 @@ import (
 	"assay.example/assay/internal/fault"
 )
 
-// Paging is the part of a tool's input that chooses a page of a list.
+// MaxLimit is the most items of a list that one call returns.
+const MaxLimit = 500
+
+// Paging is the part of a tool's input that chooses a page.
 type Paging struct {
-	Limit  int    `json:"limit,omitzero" default:"25" min:"1" max:"500" jsonschema:"How many items to return"`
+	Limit  int    `json:"limit,omitzero" default:"25" min:"1" max:"500" jsonschema:"How many items of each list to return"`
 	Cursor string `json:"cursor,omitempty" max:"20" jsonschema:"The next_cursor of the previous page"`
 }
 
-// Page is the part of a result that says how much of a list it holds.
+// Page is the part of a result that says how much of its lists it holds.
 type Page struct {
+	// Total is the length of the longest list.
 	Total int `json:"total"`
 	// NextCursor is absent on the last page.
 	NextCursor string `json:"next_cursor,omitempty"`
 }
 
-// Cut returns the page of items that p asks for.
-func Cut[T any](items []T, p Paging) ([]T, Page, error) {
-	start := 0
-	if p.Cursor != "" {
-		var err error
-		if start, err = strconv.Atoi(p.Cursor); err != nil || start < 0 {
-			return nil, Page{}, fault.Invalid("the cursor %q is not one that this tool gave out", p.Cursor)
-		}
+// Pager cuts the same page from each of a result's lists.
+type Pager struct {
+	Page
+	start, limit int
+}
+
+// NewPager starts the page that p asks for.
+func NewPager(p Paging) (*Pager, error) {
+	pager := &Pager{limit: p.Limit}
+	if p.Cursor == "" {
+		return pager, nil
 	}
-	start = min(start, len(items))
-	end, page := min(start+p.Limit, len(items)), Page{Total: len(items)}
-	if end < len(items) {
-		page.NextCursor = strconv.Itoa(end)
+	start, err := strconv.ParseUint(p.Cursor, 10, 30)
+	if pager.start = int(start); err != nil {
+		return pager, fault.Invalid("the cursor %q is not one that this tool gave out", p.Cursor)
 	}
-	return items[start:end], page, nil
+	return pager, nil
+}
+
+// Take returns the page of items, and notes whether more follow.
+func Take[T any](p *Pager, items []T) []T {
+	end := p.start + p.limit
+	if p.Total = max(p.Total, len(items)); end < len(items) {
+		p.NextCursor = strconv.Itoa(end)
+	}
+	return items[min(p.start, len(items)):min(end, len(items))]
 }

@@ -110,6 +110,12 @@ func Encode(value any, options ...json.Options) (jsontext.Value, error) {
 		jsontext.AllowDuplicateNames(true))...) // structs cannot repeat a name, so the check only costs time
 }
 
+// EncodeIndented is [Encode] for a file or a terminal.
+func EncodeIndented(value any) ([]byte, error) {
+	encoded, err := Encode(value, jsontext.WithIndent("  "))
+	return append(encoded, '\n'), err
+}
+
 // validate returns the arguments with their defaults filled in.
 func (t *Tool) validate(arguments []byte) ([]byte, error) {
 	if len(arguments) > t.MaxInput {

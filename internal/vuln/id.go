@@ -4,6 +4,7 @@ package vuln
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -89,5 +90,5 @@ func Link(id string) string {
 	if IsCVE(id) {
 		return "https://nvd.nist.gov/vuln/detail/" + id
 	}
-	return "https://osv.dev/vulnerability/" + id
+	return "https://osv.dev/vulnerability/" + url.PathEscape(id)
 }

@@ -17,8 +17,9 @@ import (
 const StandardInput = "stdin"
 
 // Arguments reads a command line's inputs: files, directories, "-" and words.
-// It also returns the paths that turned out to be OpenVEX documents.
-func Arguments(arguments []string, stdin io.Reader) (documents []*bom.Document, vex []string, err error) {
+// Given holds files that are not on disk. Arguments also returns the paths that
+// turned out to be OpenVEX documents.
+func Arguments(arguments []string, stdin io.Reader, given map[string][]byte) (documents []*bom.Document, vex []string, err error) {
 	var words []string
 	for _, argument := range arguments {
 		info, err := os.Stat(argument)
@@ -26,6 +27,8 @@ func Arguments(arguments []string, stdin io.Reader) (documents []*bom.Document, 
 		switch {
 		case argument == "-":
 			found, err = readOne(StandardInput, func(name string) ([]byte, error) { return ReadAll(name, stdin) })
+		case given[argument] != nil:
+			found, err = readOne(argument, func(name string) ([]byte, error) { return given[name], nil })
 		case err != nil && looksLikePath(argument):
 			err = describe(argument, err)
 		case err != nil:

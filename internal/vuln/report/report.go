@@ -23,8 +23,10 @@ type Report struct {
 	Gate     *Gate     `json:"gate,omitempty"`
 	Policy   string    `json:"policy"`
 	Created  time.Time `json:"created"`
-	Inputs   []Input   `json:"inputs"`
-	Counts   Counts    `json:"counts"`
+	// Run is the id under which the workspace keeps this report.
+	Run    string  `json:"run,omitempty"`
+	Inputs []Input `json:"inputs"`
+	Counts Counts  `json:"counts"`
 
 	// Findings are open, the most urgent first. Suppressed ones are set aside
 	// by a VEX statement or an accepted risk, and take no part in the decision.

@@ -52,7 +52,7 @@ func (t *triage) summary() string {
 		if top.Decision == vuln.Unknown {
 			return fmt.Sprintf("%s is at least %s; the evidence on exploitation is missing or stale.", subject, top.AtLeast.Title())
 		}
-		return subject + ": " + top.Reason + "."
+		return subject + ", because " + top.Reason + "."
 	case !t.assessedAnything():
 		return "Nothing could be checked."
 	case t.staleAdvisories:

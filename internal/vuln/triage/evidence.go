@@ -17,7 +17,7 @@ import (
 )
 
 // signalFeeds are small, and every decision rests on them.
-var signalFeeds = []*feed.Feed{kev.Feed, epss.Feed, exploit.ExploitDB, exploit.Metasploit, exploit.Nuclei}
+var signalFeeds = append([]*feed.Feed{kev.Feed, epss.Feed}, exploit.SmallIndexes...)
 
 // evidence is what the feeds say, by CVE.
 type evidence struct {

@@ -25,8 +25,12 @@ func keysOf(f *report.Finding) []baselineKey {
 	return keys
 }
 
-// NewBaseline indexes a report.
-func NewBaseline(r *report.Report) Baseline {
+// ParseBaseline reads a report that was saved as JSON.
+func ParseBaseline(name string, content []byte) (Baseline, error) {
+	r, err := report.Parse(name, content)
+	if err != nil {
+		return nil, err
+	}
 	b := Baseline{}
 	for _, f := range r.Findings {
 		for _, key := range keysOf(f) {
@@ -35,7 +39,7 @@ func NewBaseline(r *report.Report) Baseline {
 			}
 		}
 	}
-	return b
+	return b, nil
 }
 
 // Compare says whether a finding is new, worse or known.

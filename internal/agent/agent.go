@@ -1,0 +1,125 @@
+// Package agent answers questions: it recognises what a question is about,
+// plans look-ups from the catalogue, runs them, and writes a cited answer.
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/tool"
+	"assay.example/assay/internal/toolset"
+	"assay.example/assay/internal/vuln/export"
+)
+
+// MaxQuestion is the length of the longest question, in bytes.
+const MaxQuestion = 4000
+
+// Agent answers from the catalogue's tools.
+type Agent struct {
+	Mirror *feed.Mirror
+	Tools  tool.Catalogue
+}
+
+// template is one kind of answer.
+type template struct {
+	name    string
+	applies func(*question) bool
+	plan    func(*question) []lookup
+	write   func(*answer)
+}
+
+// The first template that applies is used. The last always does.
+var templates = []template{triageTemplate, correlationTemplate, actorTemplate, entityTemplate}
+
+// lookup is one planned tool call and, once it has run, its evidence.
+type lookup struct {
+	tool  string
+	input any
+	// cite is the evidence's id in brackets, and value the tool's typed result.
+	cite  string
+	value any
+}
+
+// answer is a template's material, and what it has written so far.
+type answer struct {
+	plain.Document
+	*question
+	lookups  []lookup
+	decision string
+}
+
+// Ask answers a question. The caller stores the run.
+func (a *Agent) Ask(ctx context.Context, text string) (*runs.Run, error) {
+	if text = strings.TrimSpace(text); text == "" || len(text) > MaxQuestion {
+		return nil, fault.Invalid("a question is from 1 to %d characters long", MaxQuestion)
+	}
+	run := runs.Start("ask", text)
+	view := a.Mirror.View()
+	q := recognise(ctx, view, text)
+	view.Close()
+	run.Step("recognise", q.describe())
+
+	t := templates[slices.IndexFunc(templates, func(t template) bool { return t.applies(q) })]
+	w := &answer{question: q, lookups: t.plan(q)}
+	run.Template = t.name
+	run.Step("plan", t.name+": "+plain.Count(len(w.lookups), "look-up"))
+
+	if err := a.gather(ctx, run, w.lookups); err != nil {
+		return nil, err
+	}
+	run.Step("look up", plain.Count(len(run.Evidence), "result"))
+
+	if a.Mirror.Sample {
+		w.Paragraph(plain.Markdown(export.SampleNotice))
+	}
+	t.write(w)
+	run.Answer, run.Decision = w.String(), w.decision
+	run.Step("write", "from a template")
+	run.Grounding = verify(run)
+	run.Step("verify", run.Grounding.Status)
+	return run, nil
+}
+
+// gather runs the look-ups side by side, and keeps their results as evidence.
+func (a *Agent) gather(ctx context.Context, run *runs.Run, lookups []lookup) error {
+	evidence, errs := make([]runs.Evidence, len(lookups)), make([]error, len(lookups))
+	var group sync.WaitGroup
+	for i := range lookups {
+		group.Go(func() { evidence[i], errs[i] = a.call(ctx, &lookups[i]) })
+	}
+	group.Wait()
+	for i := range lookups {
+		if errs[i] != nil {
+			return fmt.Errorf("%s: %w", lookups[i].tool, errs[i])
+		}
+		lookups[i].cite = "[" + run.Cite(evidence[i]) + "]"
+	}
+	return nil
+}
+
+func (a *Agent) call(ctx context.Context, l *lookup) (e runs.Evidence, err error) {
+	t, err := a.Tools.Find(l.tool)
+	if err != nil {
+		return e, err
+	}
+	if e.Input, err = tool.Encode(l.input); err != nil {
+		return e, err
+	}
+	result, err := t.Call(ctx, e.Input)
+	if sourced, ok := result.Value.(interface{ Sources() feed.Covered }); ok {
+		e.Sources = sourced.Sources()
+	}
+	e.Tool, e.Result, l.value = l.tool, result.JSON, result.Value
+	return e, err
+}
+
+func graphLookup(name string, kinds ...string) lookup {
+	return lookup{tool: "graph_query", input: toolset.GraphInput{Name: name, Kinds: kinds, Paging: tool.Paging{Limit: tool.MaxLimit}}}
+}

@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/intel/graph"
+	"assay.example/assay/internal/plain"
+)
+
+// section is an entity's neighbours of one kind.
+type section struct {
+	kind  graph.Kind
+	title string
+	links []link
+}
+
+// The sections, in the order in which an answer has them.
+var sectionTitles = []section{
+	{kind: graph.Tactic, title: "Tactics"},
+	{kind: graph.Actor, title: "Groups"},
+	{kind: graph.Malware, title: "Malware"},
+	{kind: graph.Tool, title: "Tools"},
+	{kind: graph.Campaign, title: "Campaigns"},
+	{kind: graph.Technique, title: "Techniques"},
+	{kind: graph.Mitigation, title: "Mitigations"},
+	{kind: graph.Detection, title: "Detections"},
+	{kind: graph.Vulnerability, title: "Vulnerabilities"},
+	{kind: graph.Weakness, title: "Weaknesses"},
+	{kind: graph.AttackPattern, title: "Attack patterns"},
+}
+
+// sectionsOf sorts an entity's neighbours into the sections that were asked
+// for, which may be empty, and the others.
+func sectionsOf(e graph.Found, links []link, wants []graph.Kind) (asked, rest []section) {
+	software := []graph.Kind{graph.Malware, graph.Tool}
+	for _, s := range sectionTitles {
+		for _, l := range links {
+			if l.Of == e.Key && l.Kind == s.kind && !slices.ContainsFunc(s.links, func(known link) bool { return known.Key == l.Key }) {
+				s.links = append(s.links, l)
+			}
+		}
+		// In "the tool Mimikatz" and "who is APT41", the word describes the subject.
+		describesSubject := s.kind == e.Kind || slices.Contains(software, s.kind) && slices.Contains(software, e.Kind)
+		if s.kind == graph.Technique && e.Kind == graph.Technique {
+			s.title = "Parent and sub-techniques"
+		}
+		if slices.Contains(wants, s.kind) && !describesSubject {
+			asked = append(asked, s)
+		} else if s.links != nil {
+			rest = append(rest, s)
+		}
+	}
+	return asked, rest
+}
+
+// writeSection gives all of what was asked for, and a few of the rest.
+func (a *answer) writeSection(s section, asked bool, fallbackCite string) {
+	if s.links == nil {
+		a.Paragraph("**" + s.title + ":** no evidence; the sources record none. " + fallbackCite)
+		return
+	}
+	title := "**" + s.title + " (" + plain.Number(len(s.links)) + "):** "
+	names := make([]string, len(s.links))
+	for i, l := range s.links {
+		if names[i] = l.Name; slices.Contains([]graph.Kind{graph.Technique, graph.Mitigation, graph.Detection, graph.Weakness}, l.Kind) {
+			names[i] = l.Key + " " + l.Name
+		}
+	}
+	const few, itemised = 12, 15
+	switch {
+	case !asked:
+		a.Paragraph(title + plain.Markdown(plain.Some(names, few)) + ". " + s.links[0].cite)
+	case len(names) > itemised || !slices.ContainsFunc(s.links, func(l link) bool { return l.Description != "" }) || s.kind == graph.Malware || s.kind == graph.Tool:
+		a.Paragraph(title + plain.Markdown(strings.Join(names, ", ")) + ". " + s.links[0].cite)
+	default:
+		a.Paragraph(strings.TrimSpace(title))
+		for i, l := range s.links {
+			a.Item(plain.Markdown(names[i]+": "+cmp.Or(l.Description, "no details are given.")) + " " + l.cite)
+		}
+	}
+}

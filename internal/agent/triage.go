@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/tool"
+	"assay.example/assay/internal/toolset"
+	"assay.example/assay/internal/vuln"
+	"assay.example/assay/internal/vuln/export"
+	"assay.example/assay/internal/vuln/report"
+)
+
+// triageTemplate answers any question that names a vulnerability, a package or a product.
+var triageTemplate = template{
+	name:    "general",
+	applies: func(q *question) bool { return q.triage },
+	plan: func(q *question) []lookup {
+		return []lookup{{tool: "triage", input: toolset.TriageInput{Query: q.text, Paging: tool.Paging{Limit: tool.MaxLimit}}}}
+	},
+	write: writeTriage,
+}
+
+func writeTriage(a *answer) {
+	result, _ := a.lookups[0].value.(*toolset.TriageResult)
+	r, cite := &result.Report, a.lookups[0].cite
+	item := func(text string) { a.Item(plain.Markdown(text) + " " + cite) }
+	a.decision = string(r.Decision)
+	asked := a.writeAskedIDs(r, cite)
+	a.Paragraph("**" + plain.Markdown(export.Verdict(r)) + ".** " + plain.Markdown(r.Summary) + " " + cite)
+	for _, gap := range r.Gaps {
+		item(gap + ".")
+	}
+	for _, group := range export.UncheckedGroups(r.Unchecked, 5) {
+		item("No evidence on " + group.Value + ": " + group.Label + ".")
+	}
+	if len(r.Findings) == 0 {
+		return
+	}
+	top := append(asked, r.Findings...)[0]
+	a.Heading(2, strings.TrimSuffix(top.ID+": "+top.Title, ": "))
+	for _, fact := range export.MarkdownFacts(top, r, 2) {
+		a.Item(fact + " " + cite)
+	}
+	if len(r.Findings) == 1 {
+		return
+	}
+	const shown = 8
+	a.Heading(2, "All findings")
+	a.say(cite, "%s The most urgent:", export.Tally(r))
+	for _, f := range r.Findings[:min(len(r.Findings), shown)] {
+		item(f.ID + " (" + export.Decision(f) + "): " + f.Reason + ".")
+	}
+	if len(r.Fixes) > 0 {
+		a.Heading(2, "Fix")
+	}
+	for _, fix := range r.Fixes[:min(len(r.Fixes), shown)] {
+		a.Item(export.MarkdownFix(fix) + ". " + cite)
+	}
+}
+
+// writeAskedIDs answers "is this product affected by that CVE?" before the
+// rest, and returns the findings that were asked about.
+func (a *answer) writeAskedIDs(r *report.Report, cite string) (asked []*report.Finding) {
+	if r.Inputs[0].Components == 0 {
+		return nil
+	}
+	ids, _ := vuln.FindIDs(a.text)
+	for _, f := range r.Findings {
+		if !slices.ContainsFunc(f.IDs(), func(id string) bool { return slices.Contains(ids, id) }) {
+			continue
+		}
+		switch asked = append(asked, f); {
+		case f.Component != nil:
+			a.say(cite, "%s is affected by %s (%s match).", f.Component.Label(), f.ID, f.Match)
+		case r.Complete:
+			a.say(cite, "%s does not affect the version that you named.", f.ID)
+		default:
+			a.say(cite, "Whether %s affects the version that you named could not be settled.", f.ID)
+		}
+	}
+	return asked
+}

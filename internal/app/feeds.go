@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/intel/attack"
+	"assay.example/assay/internal/vuln/cve"
+	"assay.example/assay/internal/vuln/epss"
+	"assay.example/assay/internal/vuln/exploit"
+	"assay.example/assay/internal/vuln/kev"
+	"assay.example/assay/internal/vuln/osv"
+)
+
+// Feeds lists every feed, in the order of a sync: what every decision needs
+// comes first, and the largest last.
+func Feeds() []*feed.Feed {
+	return slices.Concat([]*feed.Feed{kev.Feed, epss.Feed}, exploit.SmallIndexes, []*feed.Feed{cve.NVD}, osv.Feeds(), attack.Feeds,
+		[]*feed.Feed{exploit.PoCInGitHub, cve.List})
+}
+
+// Sync updates the named feeds, or with no names the usual ones. A name may be
+// a feed's, such as osv/npm, or a group's, such as osv.
+func (a *App) Sync(ctx context.Context, names []string, opts feed.Options) ([]feed.Outcome, error) {
+	if opts.From == "" && a.Config.Offline {
+		return nil, fault.Invalid("offline mode is on, so nothing can be fetched; turn it off, or import a folder with --from")
+	}
+	if info, err := os.Stat(opts.From); opts.From != "" && (err != nil || !info.IsDir()) {
+		return nil, fault.Invalid("%s: there is no such folder", opts.From)
+	}
+	feeds, err := a.choose(ctx, names, opts.From)
+	if err != nil {
+		return nil, err
+	}
+	if opts.From != "" && !slices.ContainsFunc(feeds, func(f *feed.Feed) bool { return f.IsIn(opts.From) }) {
+		return nil, fault.Invalid("%s holds none of the feeds; each belongs in a folder of its own, as in %s/%s", opts.From, feeds[0].Name, feeds[0].Files[0])
+	}
+	return a.Mirror.Sync(ctx, feeds, opts), nil
+}
+
+func (a *App) choose(ctx context.Context, names []string, from string) ([]*feed.Feed, error) {
+	all := Feeds()
+	isNamed := func(f *feed.Feed, name string) bool { return strings.EqualFold(f.Name, name) }
+	inGroup := func(f *feed.Feed, name string) bool { return strings.HasPrefix(f.Name, strings.ToLower(name)+"/") }
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(f *feed.Feed) bool { return isNamed(f, name) || inGroup(f, name) }) {
+			return nil, fault.Invalid("there is no feed %.60q; `assay status --all` lists them", name)
+		}
+	}
+	return slices.DeleteFunc(all, func(f *feed.Feed) bool {
+		if slices.ContainsFunc(names, func(name string) bool { return isNamed(f, name) }) {
+			return false
+		}
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return inGroup(f, name) }) {
+			return true
+		}
+		if from != "" {
+			return f.OnDemand && !f.IsIn(from)
+		}
+		return f.OnDemand && a.Mirror.Condition(ctx, f).State == feed.Missing
+	}), nil
+}
+
+// FeedStatus is one line of `assay status`.
+type FeedStatus struct {
+	feed.Condition
+	Records int    `json:"records"`
+	AsOf    string `json:"as_of,omitempty"`
+	Age     string `json:"age,omitempty"`
+	Origin  string `json:"origin,omitempty"`
+	Version string `json:"version,omitempty"`
+	// Rejected counts the bad records of the last import, and Problems names some.
+	Rejected int      `json:"rejected,omitzero"`
+	Problems []string `json:"problems,omitempty"`
+	// OnDemand feeds are fetched when an input needs them.
+	OnDemand bool `json:"on_demand,omitzero"`
+}
+
+// Status describes every feed.
+func (a *App) Status(ctx context.Context) []FeedStatus {
+	var all []FeedStatus
+	for _, f := range Feeds() {
+		s := FeedStatus{Condition: a.Mirror.Condition(ctx, f), OnDemand: f.OnDemand}
+		if info := s.Info; info.Build != "" {
+			s.Records, s.AsOf, s.Age = info.Records, info.Day(), feed.Age(info.Checked)
+			s.Origin, s.Version, s.Rejected, s.Problems = info.Origin, info.Version, info.Rejected, info.Problems
+			if missing := cve.MissingYears(info); f == cve.NVD && missing != nil {
+				s.Problem = "it lacks the years " + strings.Join(missing, ", ") + ", so products cannot be checked"
+			}
+		}
+		all = append(all, s)
+	}
+	return all
+}

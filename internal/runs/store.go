@@ -1,0 +1,119 @@
+package runs
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/fault"
+)
+
+// Store keeps runs in the workspace, in SQL that SQLite and PostgreSQL both accept.
+type Store struct{ DB *sql.DB }
+
+// Neither constructor can fail with these options.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true),
+			zstd.WithWindowSize(256<<10), zstd.WithLowerEncoderMem(true))
+		return e
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		return d
+	})
+)
+
+// storable makes text acceptable to PostgreSQL, which refuses NUL and bad UTF-8.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+}
+
+// Save stores a run whole, or not at all.
+func (s Store) Save(ctx context.Context, r *Run) error {
+	packed := make([][]byte, len(r.Evidence))
+	for i, e := range r.Evidence {
+		packed[i] = packer().EncodeAll(e.Result, nil)
+	}
+	return db.InTransaction(ctx, s.DB, func(tx *sql.Tx) (err error) {
+		exec := func(query string, args ...any) {
+			if err == nil {
+				_, err = tx.ExecContext(ctx, query, args...)
+			}
+		}
+		exec(`INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+			r.ID, r.Kind, storable(r.Question), r.Template, r.Decision, storable(r.Answer), db.JSON(r.Grounding), r.Started.UnixMilli(), r.Micros)
+		for i, step := range r.Steps {
+			exec(`INSERT INTO run_steps VALUES ($1, $2, $3, $4, $5)`, r.ID, i, step.Name, storable(step.Detail), step.Micros)
+		}
+		for i, e := range r.Evidence {
+			exec(`INSERT INTO run_evidence VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+				r.ID, i, e.ID, e.Tool, string(e.Input), db.JSON(e.Sources), storable(e.Error), packed[i])
+		}
+		return err
+	})
+}
+
+func (s Store) query(ctx context.Context, clause string, args ...any) (all []*Run, err error) {
+	err = db.Each(ctx, s.DB, `SELECT id, kind, question, template, decision, answer, grounding, started_at, took_micros FROM runs `+clause, args,
+		func(rows *sql.Rows) error {
+			var started int64
+			r := &Run{}
+			err := rows.Scan(&r.ID, &r.Kind, &r.Question, &r.Template, &r.Decision, &r.Answer, db.FromJSON(&r.Grounding), &started, &r.Micros)
+			r.Started, all = time.UnixMilli(started).UTC(), append(all, r)
+			return err
+		})
+	return all, err
+}
+
+// Recent returns the newest runs, without their steps and evidence, and how many there are in all.
+func (s Store) Recent(ctx context.Context, limit int) (recent []*Run, total int, err error) {
+	recent, err = s.query(ctx, `ORDER BY started_at DESC, id LIMIT $1`, limit)
+	return recent, total, errors.Join(err, s.DB.QueryRowContext(ctx, `SELECT count(*) FROM runs`).Scan(&total))
+}
+
+// Last stands for the newest run wherever an id is expected.
+const Last = "last"
+
+// Get returns one whole run.
+func (s Store) Get(ctx context.Context, id string) (*Run, error) {
+	clause, args := `WHERE id = $1`, []any{storable(id)}
+	if id == Last {
+		clause, args = `ORDER BY started_at DESC, id LIMIT 1`, nil
+	}
+	found, err := s.query(ctx, clause, args...)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, fault.Invalid("there is no run %.60q; `assay runs` lists them", id)
+	}
+	r := found[0]
+	r.Steps, err = db.All(ctx, s.DB, func(s *Step) []any { return []any{&s.Name, &s.Detail, &s.Micros} },
+		`SELECT name, detail, took_micros FROM run_steps WHERE run_id = $1 ORDER BY position`, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	r.Evidence, err = db.All(ctx, s.DB, func(e *Evidence) []any {
+		return []any{&e.ID, &e.Tool, (*[]byte)(&e.Input), db.FromJSON(&e.Sources), &e.Error, (*[]byte)(&e.Result)}
+	}, `SELECT id, tool, input, sources, error, result FROM run_evidence WHERE run_id = $1 ORDER BY position`, r.ID)
+	for i := 0; i < len(r.Evidence) && err == nil; i++ {
+		r.Evidence[i].Result, err = unpacker().DecodeAll(r.Evidence[i].Result, nil)
+	}
+	return r, err
+}
+
+// Prune deletes the runs that started before a time, and returns their number.
+func (s Store) Prune(ctx context.Context, before time.Time) (int64, error) {
+	result, err := s.DB.ExecContext(ctx, `DELETE FROM runs WHERE started_at < $1`, before.UnixMilli())
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}

@@ -1,0 +1,114 @@
+package export
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/tool"
+	"assay.example/assay/internal/vuln/report"
+)
+
+type vexStatement struct {
+	Vulnerability struct {
+		Name    string   `json:"name"`
+		Aliases []string `json:"aliases,omitempty"`
+	} `json:"vulnerability"`
+	Products      []vexProduct `json:"products"`
+	Status        string       `json:"status"`
+	Notes         string       `json:"status_notes,omitempty"`
+	Justification string       `json:"justification,omitempty"`
+	Impact        string       `json:"impact_statement,omitempty"`
+	Action        string       `json:"action_statement,omitempty"`
+}
+
+type vexProduct struct {
+	ID            string            `json:"@id,omitempty"`
+	Identifiers   map[string]string `json:"identifiers"`
+	Subcomponents []vexProduct      `json:"subcomponents,omitempty"`
+}
+
+// ErrNoStatement is the error for a report with no finding, since OpenVEX
+// allows no document without a statement.
+var ErrNoStatement = fault.Invalid("there is no finding to make a VEX statement about")
+
+func renderOpenVEX(r *report.Report, o Options) ([]byte, error) {
+	var statements []vexStatement
+	seen, digest := map[string]bool{}, sha256.New()
+	for _, f := range slices.Concat(r.Suppressed, r.Findings) { // among statements of one time, the last wins
+		s, err := statement(f, r)
+		if err != nil {
+			return nil, err
+		}
+		if key := fmt.Sprint(s); !seen[key] {
+			seen[key], statements = true, append(statements, s)
+			digest.Write([]byte(key))
+		}
+	}
+	if statements == nil {
+		return nil, ErrNoStatement
+	}
+	timestamp := r.Created.UTC().Format(time.RFC3339)
+	return tool.EncodeIndented(object{
+		"@context": "https://openvex.dev/ns/v0.2.0", "@id": fmt.Sprintf("https://openvex.dev/docs/public/vex-%x", sha256.Sum256(digest.Sum([]byte(timestamp)))),
+		"author": cmp.Or(o.Author, "Unknown Author"), "timestamp": timestamp, "version": 1,
+		"tooling": strings.TrimSpace("Assay " + o.Version + when(r.Sample, " (sample data)")), "statements": statements,
+	})
+}
+
+func statement(f *report.Finding, r *report.Report) (s vexStatement, err error) {
+	s.Vulnerability.Name, s.Vulnerability.Aliases = f.ID, f.Aliases
+	if s.Products, err = products(f, r); err != nil {
+		return s, err
+	}
+	switch waiver := f.Suppression; {
+	case waiver != nil && waiver.Status != report.Accepted:
+		s.Status, s.Justification, s.Impact = waiver.Status, waiver.Justification, waiver.Reason
+	case f.Match == report.Unconfirmed:
+		s.Status, s.Notes = "under_investigation", strings.Join(f.Notes, " ")
+	case waiver != nil:
+		s.Status, s.Action = "affected", "The risk is "+suppression(waiver)
+	default:
+		s.Status, s.Action, s.Notes = "affected", f.Action, Decision(f)+", because "+f.Reason+"."
+	}
+	return s, nil
+}
+
+// products names the component, within each input's subject where that has a purl.
+func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
+	c := f.Component
+	if c == nil || c.PURL+c.CPE == "" {
+		return nil, fault.Invalid("VEX needs a product with a package URL or a CPE, and %s has none; give an SBOM, a lockfile or a package URL", f.ID)
+	}
+	own := vexProduct{Identifiers: map[string]string{"cpe23": c.CPE}}
+	if c.PURL != "" {
+		own = purlProduct(c.PURL)
+	}
+	var subjects []string
+	for _, l := range c.Locations {
+		if at := slices.IndexFunc(r.Inputs, func(in report.Input) bool { return in.Name == l.File }); at >= 0 {
+			subjects = append(subjects, r.Inputs[at].SubjectPURL)
+		}
+	}
+	if slices.Sort(subjects); subjects == nil {
+		return []vexProduct{own}, nil
+	}
+	var all []vexProduct
+	for _, subject := range slices.Compact(subjects) {
+		p := own
+		if subject != "" && subject != c.PURL {
+			p = purlProduct(subject)
+			p.Subcomponents = []vexProduct{own}
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+func purlProduct(purl string) vexProduct {
+	return vexProduct{ID: purl, Identifiers: map[string]string{"purl": purl}}
+}

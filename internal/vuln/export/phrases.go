@@ -1,0 +1,251 @@
+package export
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/vuln"
+	"assay.example/assay/internal/vuln/decide"
+	"assay.example/assay/internal/vuln/report"
+)
+
+// The wording that the formats for people share. None of it is escaped yet.
+
+// SampleNotice labels whatever rests on the built-in sample.
+const SampleNotice = "SAMPLE DATA: this rests on Assay's small built-in sample, not on the real feeds."
+
+// Verdict is the decision, with a mark if the report is not complete.
+func Verdict(r *report.Report) string {
+	verdict := r.Decision.Title()
+	if g := r.Gate; g != nil {
+		verdict = map[string]string{report.Pass: "Passed", report.Fail: "Failed", report.CannotAssess: "Could not assess"}[g.Result]
+	}
+	if !r.Complete {
+		verdict += " (incomplete)"
+	}
+	return verdict
+}
+
+// Headline is the verdict and its reason, in one sentence.
+func Headline(r *report.Report) string {
+	if r.Gate != nil {
+		return Verdict(r) + ": " + r.Gate.Reason + "."
+	}
+	return Verdict(r) + ": " + r.Summary
+}
+
+// Tally says how many findings there are, and how much was checked.
+func Tally(r *report.Report) string {
+	var byDecision []string
+	for _, d := range append(slices.Clone(vuln.Rungs), vuln.Unknown) {
+		if n := r.Counts.ByDecision[string(d)]; n > 0 {
+			byDecision = append(byDecision, plain.Number(n)+" "+d.Title())
+		}
+	}
+	text := fmt.Sprintf("%s checked, %s not checked", plain.Number(r.Counts.Checked), plain.Number(r.Counts.Unchecked))
+	if r.Counts.OmittedDev > 0 {
+		text += ", " + plain.Number(r.Counts.OmittedDev) + " for development left out"
+	}
+	if text += ". " + plain.Count(r.Counts.Findings, "finding"); byDecision != nil {
+		text += ": " + strings.Join(byDecision, ", ")
+	}
+	if r.Counts.Suppressed > 0 {
+		text += "; " + plain.Number(r.Counts.Suppressed) + " suppressed"
+	}
+	return text + "."
+}
+
+// Decision writes a finding's decision, with its floor if it is unknown.
+func Decision(f *report.Finding) string {
+	if f.Decision == vuln.Unknown {
+		return "Unknown, at least " + f.AtLeast.Title()
+	}
+	return f.Decision.Title()
+}
+
+// Fact is a labelled statement about a finding.
+type Fact struct{ Label, Value string }
+
+// Facts lists the evidence on a finding. Links to exploits are left to the format.
+func Facts(f *report.Finding, coverage []feed.Coverage) []Fact {
+	facts := []Fact{{"Decision", Decision(f) + " by the rule " + f.Rule + ": " + f.Reason}}
+	if c := f.Component; c != nil {
+		facts = append(facts, Fact{"Installed", c.Label() + when(c.Dev, " (development only)")},
+			Fact{"Fixed in", f.Fixed + when(f.Fixed == "", "no fixed version is known")}, Fact{"Found in", places(c.Locations, 4)},
+			Fact{"Path", path(c)})
+	}
+	facts = append(facts, Fact{"Severity", severity(f)}, Fact{"KEV", exploitation(f, coverage)}, Fact{"EPSS", epssScore(f, coverage)},
+		Fact{"Exploits", exploits(f, coverage)}, Fact{"Fixes", knownFixes(f)})
+	if d := f.Deadline; d != nil {
+		facts = append(facts, Fact{"BOD 26-04", d.Text + when(d.Assumed != nil, " (assumed: "+strings.Join(d.Assumed, ", ")+")")})
+	}
+	facts = append(append(facts, attack(f.Attack)...), Fact{"Also named", plain.Some(f.Aliases, 4)}, Fact{"Baseline", f.Baseline})
+	for _, note := range f.Notes {
+		facts = append(facts, Fact{"Note", note})
+	}
+	return slices.DeleteFunc(append(facts, Fact{"Action", f.Action}), func(f Fact) bool { return f.Value == "" })
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func severity(f *report.Finding) string {
+	switch r := f.Rating; {
+	case r == nil:
+		return "unscored"
+	case r.Version == "":
+		return fmt.Sprintf("%s (%s)", r.Severity, r.Source)
+	default:
+		return fmt.Sprintf("%s, %.1f (CVSS %s, %s)", r.Severity, r.Score, r.Version, r.Source)
+	}
+}
+
+// absent words a negative, which holds only if one of the feeds is current.
+func absent(text string, coverage []feed.Coverage, feeds ...string) string {
+	if slices.ContainsFunc(coverage, func(c feed.Coverage) bool { return c.Current() && slices.Contains(feeds, c.Feed) }) {
+		return text
+	}
+	return "unknown: the feed is missing or stale"
+}
+
+func exploitation(f *report.Finding, coverage []feed.Coverage) string {
+	if f.KEV == nil {
+		return absent("not listed", coverage, "kev")
+	}
+	return "listed on " + f.KEV.Added + ", due " + f.KEV.Due + when(f.KEV.Ransomware, "; used by ransomware")
+}
+
+func epssScore(f *report.Finding, coverage []feed.Coverage) string {
+	if f.EPSS == nil {
+		return absent("no score", coverage, "epss")
+	}
+	return fmt.Sprintf("%s chance of exploitation in 30 days; percentile %.1f", decide.Percent(f.EPSS.Probability), min(100*f.EPSS.Percentile, 99.9))
+}
+
+func exploits(f *report.Finding, coverage []feed.Coverage) string {
+	switch {
+	case f.PublicExploit:
+		return "public; " + plain.Count(f.ExploitTotal, "reference")
+	case f.ExploitTotal > 0:
+		return "none proven; " + plain.Count(f.ExploitTotal, "reference") + " that may only detect or name it"
+	}
+	return absent("none known", coverage, "exploitdb", "metasploit")
+}
+
+func knownFixes(f *report.Finding) string {
+	var all []string
+	for _, a := range f.Affects {
+		if len(a.Fixed) > 0 && len(all) < 3 {
+			all = append(all, a.Name+when(a.Ecosystem != "", " ("+a.Ecosystem+")")+" "+plain.Some(a.Fixed, 6))
+		}
+	}
+	return strings.Join(all, "; ")
+}
+
+func attack(a *report.Attack) []Fact {
+	if a == nil {
+		return nil
+	}
+	var curated, inferred, mitigations []string
+	for _, t := range a.Techniques {
+		if t.Inferred {
+			inferred = append(inferred, t.ID+" "+t.Name)
+		} else {
+			curated = append(curated, t.ID+" "+t.Name)
+		}
+	}
+	for _, m := range a.Mitigations {
+		mitigations = append(mitigations, m.ID+" "+m.Name)
+	}
+	techniques := strings.Join(curated, ", ") + when(curated != nil && inferred != nil, "; ") +
+		when(inferred != nil, "inferred from the weakness: "+strings.Join(inferred, ", ")) +
+		when(a.Total > len(a.Techniques), fmt.Sprintf("; %d more", a.Total-len(a.Techniques)))
+	return []Fact{{"ATT&CK", techniques}, {"Mitigations", strings.Join(mitigations, ", ")}}
+}
+
+func places(locations []report.Location, limit int) string {
+	all := make([]string, len(locations))
+	for i, l := range locations {
+		all[i] = l.String()
+	}
+	return plain.Some(all, limit)
+}
+
+// path is how a component is pulled in, or "" if it is a direct dependency.
+func path(c *report.Component) string {
+	if len(c.Locations) == 0 || len(c.Locations[0].Paths) == 0 || len(c.Locations[0].Paths[0]) < 2 {
+		return ""
+	}
+	return strings.Join(c.Locations[0].Paths[0], " > ")
+}
+
+// flags is the short form of what stands out about a finding.
+func flags(f *report.Finding) string {
+	all := []string{
+		when(f.Malicious, "malware"), when(f.KEV != nil, "KEV"), when(f.PublicExploit && f.KEV == nil, "exploit"),
+		when(f.Match == report.Unconfirmed, "unconfirmed"), when(f.Component != nil && f.Component.Dev, "dev"), when(f.Baseline != report.Known, f.Baseline),
+	}
+	return strings.Join(slices.DeleteFunc(all, func(flag string) bool { return flag == "" }), ",")
+}
+
+// Upgrade words a fix.
+func Upgrade(fix report.Fix) string {
+	total := len(fix.Clears) + len(fix.Remains)
+	switch {
+	case fix.Remove:
+		return "remove it; it is malware"
+	case fix.Upgrade == "":
+		return "no fix is known for its " + plain.Count(total, "finding")
+	case len(fix.Remains) > 0:
+		return fmt.Sprintf("upgrade to %s, which clears %d of %d findings", fix.Upgrade, len(fix.Clears), total)
+	}
+	return "upgrade to " + fix.Upgrade + ", which clears " + plain.Count(total, "finding")
+}
+
+func suppression(s *report.Suppression) string {
+	if s.Status == report.Accepted {
+		return fmt.Sprintf("accepted by %s until %s: %s", s.Owner, s.Expires, s.Reason)
+	}
+	return s.Status + when(s.Justification != "", ", "+s.Justification) + when(s.Justification == "" && s.Reason != "", ", "+s.Reason) + " (" + s.Source + ")"
+}
+
+// Sources names the feeds that were read, with their dates, and those that were not.
+func Sources(coverage []feed.Coverage) string {
+	var read, unread []string
+	for _, c := range coverage {
+		if c.AsOf == "" || c.Status == feed.Failed {
+			unread = append(unread, c.Feed+when(c.Status == feed.Failed, " (failed)"))
+		} else {
+			read = append(read, c.Feed+" "+c.AsOf+when(c.Status == feed.Stale, " (stale)"))
+		}
+	}
+	return strings.TrimSpace(when(read != nil, strings.Join(read, ", ")+".") + when(unread != nil, " Not read: "+strings.Join(unread, ", ")+"."))
+}
+
+// UncheckedGroups lists what was not checked, by reason, naming up to limit for each.
+func UncheckedGroups(unchecked []report.Unchecked, limit int) []Fact {
+	var reasons []string
+	names := map[string][]string{}
+	for _, u := range unchecked {
+		if names[u.Reason] == nil {
+			reasons = append(reasons, u.Reason)
+		}
+		name := strings.TrimSpace(u.Name + " " + u.Version)
+		if len(u.Locations) > 0 && u.Locations[0].Address != "" {
+			name += " on " + places(u.Locations, 1)
+		}
+		names[u.Reason] = append(names[u.Reason], name)
+	}
+	groups := make([]Fact, len(reasons))
+	for i, reason := range reasons {
+		groups[i] = Fact{reason, plain.Some(names[reason], limit)}
+	}
+	return groups
+}
