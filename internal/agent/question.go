@@ -225,5 +225,9 @@ func (r *recogniser) wanted() (kinds []graph.Kind) {
 			kinds = append(kinds, kindsAskedBy(strings.ToLower(word))...)
 		}
 	}
+	// "What does it use?" asks for its software.
+	if kinds == nil && slices.ContainsFunc(r.words, func(word string) bool { return strings.EqualFold(word, "use") }) {
+		return []graph.Kind{graph.Malware, graph.Tool}
+	}
 	return kinds
 }

@@ -63,8 +63,8 @@ func (p *Page) Hang(prefix, text string) {
 }
 
 // Table writes rows under the first, without borders. Empty columns vanish,
-// and the widest give way until the table fits.
-func (p *Page) Table(rows [][]string) {
+// and the widest give way until the table fits, except those to keep whole.
+func (p *Page) Table(rows [][]string, whole ...int) {
 	widths := make([]int, len(rows[0]))
 	used := make([]bool, len(rows[0]))
 	for r, row := range rows {
@@ -83,8 +83,15 @@ func (p *Page) Table(rows [][]string) {
 		}
 		total += widths[c] + gutter
 	}
-	for ; total > Width; total-- {
-		widths[slices.Index(widths, slices.Max(widths))]--
+	shrinkable := slices.Clone(widths)
+	for _, c := range whole {
+		shrinkable[c] = 0
+	}
+	const narrowest = 6
+	for ; total > Width && slices.Max(shrinkable) > narrowest; total-- {
+		widest := slices.Index(shrinkable, slices.Max(shrinkable))
+		shrinkable[widest]--
+		widths[widest]--
 	}
 	for _, row := range rows {
 		var line strings.Builder

@@ -10,6 +10,7 @@ import (
 	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/vuln/cve"
 	"assay.example/assay/internal/vuln/kev"
+	"assay.example/assay/internal/vuln/osv"
 	"assay.example/assay/internal/vuln/report"
 )
 
@@ -46,6 +47,9 @@ func mapAttack(ctx context.Context, view *feed.View, in OneCVE) (*MappingResult,
 	out, ids := &MappingResult{ID: id}, []string{id}
 	if d := cve.Typed(ctx, view, ids)[id]; d != nil {
 		out.Weaknesses = d.Weaknesses
+	}
+	for _, advisory := range osv.Named(ctx, view, ids) {
+		out.Weaknesses = append(out.Weaknesses, advisory.Weaknesses...)
 	}
 	if entry := kev.Lookup(ctx, view, ids)[id]; entry != nil {
 		out.Weaknesses = append(out.Weaknesses, entry.Weaknesses...)

@@ -3,6 +3,7 @@ package toolset
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/feed"
@@ -107,7 +108,7 @@ func advisoriesNamed(ctx context.Context, view *feed.View, id string) (all []Adv
 	for _, r := range osv.Typed(ctx, view, []string{id}) {
 		affects := patch.Affected(nil, []*osv.Record{r})
 		all = append(all, Advisory{
-			ID: r.ID, Aliases: r.IDs()[1:], Summary: r.Summary, Severity: vuln.BestRating(r.Ratings).Severity, Malicious: r.Malicious,
+			ID: r.ID, Aliases: slices.DeleteFunc(r.IDs(), func(other string) bool { return other == r.ID }), Summary: r.Summary, Severity: vuln.BestRating(r.Ratings).Severity, Malicious: r.Malicious,
 			Withdrawn: r.Withdrawn, Affects: affects[:min(len(affects), maxPackages)],
 		})
 	}

@@ -71,17 +71,20 @@ func CanonicalID(id string) string {
 	return strings.ToUpper(id)
 }
 
-// SortIDs orders ids with CVEs first and removes repeats.
+// SortIDs orders ids with the best known first, and removes repeats.
 func SortIDs(ids []string) []string {
-	slices.SortFunc(ids, func(a, b string) int {
-		if IsCVE(a) != IsCVE(b) {
-			if IsCVE(a) {
-				return -1
-			}
+	rank := func(id string) int {
+		switch {
+		case IsCVE(id):
+			return 0
+		case strings.HasPrefix(id, "GHSA-"):
 			return 1
+		case strings.HasPrefix(id, "BIT-"), strings.HasPrefix(id, "CGA-"): // one for each image that ships the flaw
+			return 3
 		}
-		return cmp.Compare(a, b)
-	})
+		return 2
+	}
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) })
 	return slices.Compact(ids)
 }
 

@@ -131,7 +131,7 @@ func (c configuration) addRules(p *products) {
 		platforms := c.platformsOf(i)
 		for _, m := range n.Matches {
 			if cpe, ok := product.ParseCPE(m.Criteria); ok && m.Vulnerable {
-				a := p.about(cpe.Name)
+				a, _ := p.about(cpe.Name)
 				a.Rules = append(a.Rules, product.Rule{
 					Version: cpe.Version, Update: cpe.Update, Edition: cpe.Edition,
 					From: m.From, After: m.After, Through: m.Through, Before: m.Before, Platforms: platforms,

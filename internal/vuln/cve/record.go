@@ -99,7 +99,7 @@ type products struct {
 	index map[product.Name]int
 }
 
-func (p *products) about(name product.Name) *product.Applicability {
+func (p *products) about(name product.Name) (a *product.Applicability, position int) {
 	key := product.Name{Vendor: product.Key(name.Vendor), Product: product.Key(name.Product)}
 	i, ok := p.index[key]
 	if !ok {
@@ -109,7 +109,7 @@ func (p *products) about(name product.Name) *product.Applicability {
 		i, p.index[key] = len(p.list), len(p.list)
 		p.list = append(p.list, product.Applicability{CVE: p.cve, Name: name})
 	}
-	return &p.list[i]
+	return &p.list[i], i
 }
 
 // stated is an entry of the "affected" list, which NVD copies from the CVE List.
@@ -121,7 +121,10 @@ type stated struct {
 	product.Statement
 }
 
+// addStated takes one author's entries. The first author to speak of a product,
+// which is the CNA, has the say on it.
 func (p *products) addStated(entries []stated) {
+	spokenOf := len(p.list)
 	for _, entry := range entries {
 		// An entry with a package and no versions is a distro's own build.
 		if len(entry.Versions) == 0 && entry.Package != "" {
@@ -137,7 +140,7 @@ func (p *products) addStated(entries []stated) {
 			}
 		}
 		for _, name := range names {
-			if a := p.about(name); len(a.Rules) == 0 {
+			if a, at := p.about(name); at >= spokenOf {
 				a.Statements = append(a.Statements, entry.Statement)
 			}
 		}

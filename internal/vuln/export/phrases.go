@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func Facts(f *report.Finding, coverage []feed.Coverage) []Fact {
 	facts := []Fact{{"Decision", Decision(f) + " by the rule " + f.Rule + ": " + f.Reason}}
 	if c := f.Component; c != nil {
 		facts = append(facts, Fact{"Installed", c.Label() + when(c.Dev, " (development only)")},
-			Fact{"Fixed in", f.Fixed + when(f.Fixed == "", "no fixed version is known")}, Fact{"Found in", places(c.Locations, 4)},
+			Fact{"Fixed in", fixedIn(f)}, Fact{"Found in", places(c.Locations, 4)},
 			Fact{"Path", path(c)})
 	}
 	facts = append(facts, Fact{"Severity", severity(f)}, Fact{"KEV", exploitation(f, coverage)}, Fact{"EPSS", epssScore(f, coverage)},
@@ -94,6 +95,13 @@ func when(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+func fixedIn(f *report.Finding) string {
+	if f.LastAffected != "" {
+		return "not recorded; the last version listed as affected is " + f.LastAffected
+	}
+	return cmp.Or(f.Fixed, "no fixed version is known")
 }
 
 func severity(f *report.Finding) string {
@@ -183,7 +191,12 @@ func path(c *report.Component) string {
 	if len(c.Locations) == 0 || len(c.Locations[0].Paths) == 0 || len(c.Locations[0].Paths[0]) < 2 {
 		return ""
 	}
-	return strings.Join(c.Locations[0].Paths[0], " > ")
+	steps := c.Locations[0].Paths[0]
+	const longest = 4
+	if len(steps) > longest {
+		steps = []string{steps[0], "...", steps[len(steps)-2], steps[len(steps)-1]}
+	}
+	return strings.Join(steps, " > ")
 }
 
 // flags is the short form of what stands out about a finding.
@@ -201,6 +214,9 @@ func Upgrade(fix report.Fix) string {
 	switch {
 	case fix.Remove:
 		return "remove it; it is malware"
+	case fix.Beyond != "":
+		return fmt.Sprintf("upgrade past %s, the last version listed as affected%s", fix.Beyond,
+			when(fix.Upgrade != "", fmt.Sprintf("; %s clears %d of %d findings", fix.Upgrade, len(fix.Clears), total)))
 	case fix.Upgrade == "":
 		return "no fix is known for its " + plain.Count(total, "finding")
 	case len(fix.Remains) > 0:

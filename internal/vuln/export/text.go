@@ -3,11 +3,11 @@ package export
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln"
-	"assay.example/assay/internal/vuln/decide"
 	"assay.example/assay/internal/vuln/report"
 )
 
@@ -59,7 +59,7 @@ func (w *textWriter) writeFindings() {
 	}
 	if len(shown) > 1 {
 		w.Gap()
-		w.Table(findingRows(first(shown, w.findings)))
+		w.writeTable(first(shown, w.findings))
 		w.more(len(shown)-w.findings, "finding")
 	}
 	if known := len(w.Findings) - len(shown); known > 0 {
@@ -89,19 +89,52 @@ func (w *textWriter) writeBlock(f *report.Finding) {
 	w.Field("Details", vuln.Link(f.ID))
 }
 
-func findingRows(findings []*report.Finding) [][]string {
-	rows := [][]string{{"DECISION", "ID", "PACKAGE", "INSTALLED", "FIXED", "EPSS", "NOTES"}}
+// The marks that follow a decision in the table.
+var marks = []struct {
+	mark, meaning string
+	applies       func(*report.Finding) bool
+}{
+	{"+", "or higher", func(f *report.Finding) bool { return f.Decision == vuln.Unknown }},
+	{"?", "unconfirmed", func(f *report.Finding) bool { return f.Match == report.Unconfirmed }},
+	{"d", "development only", func(f *report.Finding) bool { return f.Component != nil && f.Component.Dev }},
+	{"^", "worse than the baseline", func(f *report.Finding) bool { return f.Baseline == report.Worse }},
+}
+
+func (w *textWriter) writeTable(findings []*report.Finding) {
+	rows := [][]string{{"DECISION", "ID", "PACKAGE", "INSTALLED", "FIXED", "WHY"}}
+	var legend []string
 	for _, f := range findings {
-		row := []string{f.Floor().Title() + when(f.Decision == vuln.Unknown, "+?"), f.ID, "", "", f.Fixed, "", flags(f)}
+		row := []string{f.Floor().Title() + " ", f.ID, "", "", f.Fixed + when(f.LastAffected != "", ">"+f.LastAffected), strongestSignal(f)}
 		if c := f.Component; c != nil {
 			row[2], row[3] = shortName(c.Name), c.Version
 		}
-		if f.EPSS != nil {
-			row[5] = decide.Percent(f.EPSS.Probability)
+		for _, m := range marks {
+			if entry := m.mark + " " + m.meaning; m.applies(f) {
+				if row[0] += m.mark; !slices.Contains(legend, entry) {
+					legend = append(legend, entry)
+				}
+			}
 		}
 		rows = append(rows, row)
 	}
-	return rows
+	if w.Table(rows, 0, 1, 5); legend != nil {
+		w.Paragraph("(%s)", strings.Join(legend, "; "))
+	}
+}
+
+func strongestSignal(f *report.Finding) string {
+	const notable = 0.05
+	switch {
+	case f.Malicious:
+		return "malware"
+	case f.KEV != nil:
+		return "KEV"
+	case f.PublicExploit:
+		return "exploit"
+	case f.EPSS != nil && f.EPSS.Probability >= notable && f.Floor() != vuln.Track && f.Rule != "high-severity-no-exploitation":
+		return fmt.Sprintf("EPSS %.0f%%", min(100*f.EPSS.Probability, 99))
+	}
+	return string(f.Severity)
 }
 
 // shortName drops a Maven group and a Go module's host; the fix list has full names.

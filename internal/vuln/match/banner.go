@@ -33,7 +33,7 @@ func (p productMatcher) settleBanner(ctx context.Context, t *Target, name produc
 			t.Dismissed = append(t.Dismissed, Dismissal{m.CVEs[0], build.Distro + " fixed it in " + known[0] + ", and the banner shows " + installed})
 			return true
 		case len(known) > 0 && len(later) == len(known):
-			m.Fixed, m.Caveat, m.affects = slices.MaxFunc(later, evaluator.Compare), "", func(string) bool { return false }
+			m.Fixed, m.LastAffected, m.Caveat, m.affects = slices.MaxFunc(later, evaluator.Compare), "", "", func(string) bool { return false }
 		default:
 			m.Caveat = strings.TrimSuffix(caveat+"; "+m.Caveat, "; ")
 		}

@@ -71,7 +71,7 @@ func sortOut(targets []*Target) (packages map[ecosystem.Ecosystem][]*Target, pro
 			if t.Unchecked = t.Problem(); t.Unchecked == "" {
 				packages[t.Ecosystem] = append(packages[t.Ecosystem], t)
 			}
-		case t.Spoken || t.CPEs != nil && !isDistroBuild(t.PURL):
+		case t.Spoken || t.CPEs != nil && hasUpstreamVersion(t.PURL):
 			products = append(products, t)
 		case t.PURL == "":
 			t.Unchecked = "no package URL or CPE"
@@ -82,10 +82,11 @@ func sortOut(targets []*Target) (packages map[ecosystem.Ecosystem][]*Target, pro
 	return packages, products
 }
 
-// A distro's package is not judged by upstream's versions, since fixes are backported.
-func isDistroBuild(purl string) bool {
-	kind, _, _ := strings.Cut(purl, "/")
-	return kind == "pkg:deb" || kind == "pkg:rpm" || kind == "pkg:apk"
+// A CPE is no way to judge a distro's package, where fixes are backported, nor
+// a GitHub Action, whose CPE is a generator's guess.
+func hasUpstreamVersion(purl string) bool {
+	kind, _, _ := strings.Cut(strings.TrimPrefix(purl, "pkg:"), "/")
+	return !slices.Contains([]string{"deb", "rpm", "apk", "alpm", "github", "githubactions"}, kind)
 }
 
 func (m *Matcher) noteGap(gap string) {

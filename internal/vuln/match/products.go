@@ -115,9 +115,10 @@ func (t *Target) matchStatements(said statements, version string) {
 		affects := func(version string) bool { return judge(applicabilities, version, platform).Affected }
 		switch verdict := judge(applicabilities, version, platform); {
 		case verdict.Affected:
-			t.Matches = append(t.Matches, &Match{
-				IDs: []string{id}, CVEs: []string{id}, Caveat: verdict.Caveat, Fixed: t.versions.lowest(fixes, version, affects), affects: affects,
-			})
+			m := &Match{IDs: []string{id}, CVEs: []string{id}, Caveat: verdict.Caveat, Fixed: t.versions.lowest(fixes, version, affects), affects: affects}
+			if t.Matches = append(t.Matches, m); m.Fixed == "" {
+				m.LastAffected = product.LastAffected(applicabilities)
+			}
 		case verdict.Unreadable:
 			unreadable = append(unreadable, id)
 		default:

@@ -47,7 +47,8 @@ type Match struct {
 	// IDs holds every name of the flaw, and CVEs those to look evidence up by.
 	IDs, CVEs []string
 	Evidence
-	Fixed string
+	// LastAffected is set only if Fixed is not.
+	Fixed, LastAffected string
 	// Caveat, if set, is why the match is not certain.
 	Caveat string
 	// Vouched is set if an advisory that is not the CVE's own copy stands behind it.

@@ -61,7 +61,37 @@ func (t *Target) findFix(evaluator *osv.Evaluator, m *Match, claims []*claim) {
 	m.affects = func(version string) bool {
 		return slices.ContainsFunc(fixable, func(en entry) bool { return evaluator.Affects(en.Affected, version) })
 	}
-	m.Fixed = t.versions.lowest(candidates, installed, m.affects)
+	if m.Fixed = t.versions.lowest(candidates, installed, m.affects); m.Fixed == "" {
+		m.LastAffected = lastAffected(evaluator, claims)
+	}
+}
+
+// lastAffected returns where the affected versions end, or "" if they do not.
+func lastAffected(evaluator *osv.Evaluator, claims []*claim) (last string) {
+	for _, c := range claims {
+		for _, en := range c.entries {
+			for _, interval := range en.Intervals {
+				if interval.Fixed+interval.LastAffected == "" {
+					return ""
+				}
+				if interval.LastAffected != "" && (last == "" || evaluator.Compare(interval.LastAffected, last) > 0) {
+					last = interval.LastAffected
+				}
+			}
+		}
+	}
+	return last
+}
+
+// Beyond returns the highest last affected version among the matches that an
+// upgrade, which may be "", does not get past.
+func (t *Target) Beyond(matches []*Match, upgrade string) (beyond string) {
+	for _, m := range matches {
+		if last := m.LastAffected; last != "" && !t.IsClearedBy(m, upgrade) && (beyond == "" || t.versions.compare(last, beyond) > 0) {
+			beyond = last
+		}
+	}
+	return beyond
 }
 
 // Upgrade returns the lowest version that clears all of the matches that have
@@ -89,5 +119,7 @@ func (t *Target) Upgrade(matches []*Match) string {
 	return floor
 }
 
-// IsClearedBy reports whether an upgrade deals with the match.
-func (m *Match) IsClearedBy(upgrade string) bool { return m.Fixed != "" && !m.affects(upgrade) }
+// IsClearedBy reports whether an upgrade, which may be "", deals with a match.
+func (t *Target) IsClearedBy(m *Match, upgrade string) bool {
+	return upgrade != "" && (m.Fixed != "" && !m.affects(upgrade) || m.LastAffected != "" && t.versions.compare(upgrade, m.LastAffected) > 0)
+}

@@ -112,7 +112,7 @@ func Parse(text []byte, only ecosystem.Ecosystem) (*Record, error) {
 	own := readSpecific(p.Specific)
 	r.Weaknesses = own.CWEs
 	r.addRatings(append(p.Severity, score{own.Severity}))
-	r.Malicious = p.isMalicious(own)
+	r.Malicious = r.saysMalware()
 
 	distro := only.IsDistro()
 	for _, a := range p.Affected {
@@ -134,15 +134,6 @@ func Parse(text []byte, only ecosystem.Ecosystem) (*Record, error) {
 		r.Bundled = vuln.CVEs(p.Upstream)
 	}
 	return r, nil
-}
-
-func (p *published) isMalicious(own specific) bool {
-	const embeddedMaliciousCode = "CWE-506"
-	isMAL := func(id string) bool { return strings.HasPrefix(id, "MAL-") }
-	summary := strings.ToLower(p.Summary)
-	return isMAL(p.ID) || slices.ContainsFunc(p.Aliases, isMAL) || slices.Contains(own.CWEs, embeddedMaliciousCode) ||
-		strings.HasPrefix(summary, "malicious package in ") || strings.HasPrefix(summary, "malicious code in ") ||
-		strings.HasPrefix(summary, "malware in ") || strings.HasSuffix(summary, " is malware")
 }
 
 // bundle finds the CVEs of a distro's record. One that is about a single CVE

@@ -13,18 +13,18 @@ import (
 )
 
 // Affected lists the packages and products that have a flaw, each with the
-// versions that fix it: upstream's first, then the distros'. Detail may be nil.
+// versions that fix it: upstream's first, then those that ship it. Detail may be nil.
 func Affected(detail *cve.Detail, advisories []*osv.Record) []report.Affects {
 	type ranked struct {
 		report.Affects
-		distro bool
+		downstream bool
 	}
 	var all []*ranked
 	known := map[[2]string]*ranked{}
-	add := func(where, name string, fixes []string, distro bool) {
+	add := func(where, name string, fixes []string, downstream bool) {
 		key := [2]string{where, product.Key(name)}
 		if known[key] == nil {
-			known[key] = &ranked{report.Affects{Name: name, Ecosystem: where}, distro}
+			known[key] = &ranked{report.Affects{Name: name, Ecosystem: where}, downstream}
 			all = append(all, known[key])
 		}
 		known[key].Fixed = append(known[key].Fixed, fixes...)
@@ -37,16 +37,18 @@ func Affected(detail *cve.Detail, advisories []*osv.Record) []report.Affects {
 		}
 	}
 	if detail != nil {
+		// A product that the description does not name mostly just embeds the one that it does.
+		description := product.Key(detail.Description)
 		for i := range detail.Products {
 			a := &detail.Products[i]
-			add("", product.Renames(a.Name)[0].String(), a.Fixes(), false)
+			add("", product.Renames(a.Name)[0].String(), a.Fixes(), !strings.Contains(description, product.Key(a.Product)))
 		}
 	}
 	rank := func(r *ranked) int {
 		switch {
 		case len(r.Fixed) == 0:
 			return 2
-		case r.distro:
+		case r.downstream:
 			return 1
 		}
 		return 0

@@ -1,6 +1,7 @@
 package product
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -75,6 +76,37 @@ func (a *Applicability) Fixes() []string {
 	fixes = slices.DeleteFunc(fixes, func(v string) bool { return !IsVersion(v) })
 	slices.SortFunc(fixes, Compare)
 	return slices.Compact(fixes)
+}
+
+// LastAffected returns the highest version that is listed as affected, or "" if
+// the affected versions have no end.
+func LastAffected(applicabilities []Applicability) (last string) {
+	for i := range applicabilities {
+		for _, r := range applicabilities[i].affectedRanges() {
+			if r.Version+r.Through+r.Before == "" || strings.Contains(r.Through+r.Before, beyond) {
+				return ""
+			}
+			if end := cmp.Or(r.Through, CPE{Version: r.Version, Update: r.Update}.FullVersion()); IsVersion(end) && (last == "" || Compare(end, last) > 0) {
+				last = end
+			}
+		}
+	}
+	return last
+}
+
+func (a *Applicability) affectedRanges() []Rule {
+	rules := slices.Clone(a.Rules)
+	for _, s := range a.Statements {
+		if s.DefaultStatus == affected {
+			return []Rule{{}}
+		}
+		for _, r := range s.Versions {
+			if rule, ok := r.rule(); ok && r.Status == affected {
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules
 }
 
 func (r Rule) covers(version string) bool {

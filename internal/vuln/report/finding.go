@@ -40,7 +40,9 @@ type Finding struct {
 	Component *Component   `json:"component,omitempty"`
 	Match     string       `json:"match"`
 	Fixed     string       `json:"fixed,omitempty"`
-	Action    string       `json:"action"`
+	// LastAffected is given when no fix is recorded, but the affected versions end.
+	LastAffected string `json:"last_affected,omitempty"`
+	Action       string `json:"action"`
 
 	Malicious     bool        `json:"malicious,omitzero"`
 	KEV           *KEV        `json:"kev,omitempty"`

@@ -97,6 +97,9 @@ type Fix struct {
 	Component *Component `json:"component"`
 	// Upgrade is absent when no finding has a fix.
 	Upgrade string `json:"upgrade_to,omitempty"`
+	// Beyond is the last version listed as affected by the findings that have no
+	// recorded fix, where that is above Upgrade.
+	Beyond string `json:"upgrade_past,omitempty"`
 	// Decision is that of the component's most urgent finding.
 	Decision vuln.Decision `json:"decision"`
 	Clears   []string      `json:"clears"`

@@ -21,6 +21,8 @@ func recommend(f *report.Finding) string {
 		action = "Find the systems that have it, and update them " + when + "."
 	case f.Fixed != "":
 		action = "Upgrade to " + f.Fixed + " or later " + when + "."
+	case f.LastAffected != "":
+		action = "Upgrade past " + f.LastAffected + " " + when + "."
 	case f.Floor().Urgency() >= vuln.Attend.Urgency():
 		action = "No fixed version is known: mitigate, isolate or replace it " + when + "."
 	default:

@@ -81,7 +81,8 @@ func (t *triage) assess(f flaw, id string) *report.Finding {
 	exploit.Sort(s.Exploits)
 	r := &report.Finding{
 		ID: id, Aliases: slices.DeleteFunc(slices.Clone(f.IDs), func(other string) bool { return other == id }),
-		Severity: s.Rating.Severity, Match: report.Confirmed, Fixed: f.Fixed, Affects: f.affects, Malicious: s.Malicious, EPSS: s.EPSS,
+		Severity: s.Rating.Severity, Match: report.Confirmed, Fixed: f.Fixed, LastAffected: f.LastAffected,
+		Affects: f.affects, Malicious: s.Malicious, EPSS: s.EPSS,
 		PublicExploit: exploit.IsPublic(s.Exploits), Exploits: s.Exploits[:min(len(s.Exploits), maxExploits)], ExploitTotal: len(s.Exploits),
 	}
 	if s.Rating.Severity != vuln.Unscored {

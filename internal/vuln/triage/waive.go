@@ -74,9 +74,10 @@ func fixes(findings []finding) []report.Fix {
 			matches[j] = f.flaw.Match
 		}
 		fix := report.Fix{Component: own[0].Component, Decision: own[0].Floor(), Upgrade: target.Upgrade(matches)}
+		fix.Beyond = target.Beyond(matches, fix.Upgrade)
 		fix.Remove = slices.ContainsFunc(own, func(f finding) bool { return f.Malicious })
 		for _, f := range own {
-			if f.flaw.IsClearedBy(fix.Upgrade) {
+			if target.IsClearedBy(f.flaw.Match, fix.Upgrade) {
 				fix.Clears = append(fix.Clears, f.ID)
 			} else {
 				fix.Remains = append(fix.Remains, f.ID)

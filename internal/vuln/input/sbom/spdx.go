@@ -61,7 +61,10 @@ func (d *spdxDocument) fill(doc *bom.Document) {
 		p := &d.packages[i]
 		c := p.component(os)
 		if p.id == subject && subject != "" {
-			doc.Subject, refs[p.id] = c.Package, bom.Root
+			// SPDX often describes somebody else's release, so one that can be checked is.
+			if doc.Subject, refs[p.id] = c.Package, bom.Root; c.Problem() == "" {
+				doc.Add(c)
+			}
 		} else {
 			refs[p.id] = doc.Add(c)
 		}

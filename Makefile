@@ -1,0 +1,33 @@
+export CGO_ENABLED = 0
+
+.PHONY: build demo test lint fuzz bench install
+
+build:
+	go build -trimpath -o bin/assay ./cmd/assay
+
+demo: build
+	bin/assay demo
+
+test:
+	go test ./...
+
+lint:
+	golangci-lint run
+	actionlint
+	shellcheck .ci/run action/gate.sh
+
+FUZZTIME = 30s
+
+fuzz:
+	@set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$package; \
+		done; \
+	done
+
+# DATA holds feeds/ and samples/sbom/; see docs/performance.md.
+bench: build
+	go run ./bench -assay bin/assay -data "$(DATA)"
+
+install:
+	go install -trimpath ./cmd/assay

@@ -1,0 +1,56 @@
+// Bench times whole Assay processes, and osv-scanner beside them, and prints
+// the tables of docs/performance.md. It exits 1 if a target is missed.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+type bench struct {
+	assay, peer, data, scratch string
+	runs                       int
+	missed                     []error
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.assay, "assay", "bin/assay", "the binary to measure")
+	flag.StringVar(&b.peer, "osv-scanner", "osv-scanner", "the peer's binary")
+	flag.StringVar(&b.data, "data", "", "a folder with feeds/ and samples/sbom/")
+	flag.IntVar(&b.runs, "runs", 7, "how many runs each median is taken over")
+	flag.Parse()
+	if err := b.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run() (err error) {
+	if b.data == "" {
+		return errors.New("give -data, or DATA to make")
+	}
+	if b.data, err = filepath.Abs(b.data); err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp("", "assay-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	for _, part := range []func() error{b.commands, b.besidePeer, b.scaling} {
+		if err := part(); err != nil {
+			return err
+		}
+		fmt.Println()
+	}
+	return errors.Join(b.missed...)
+}
+
+func (b *bench) expect(holds bool, target string) {
+	if !holds {
+		b.missed = append(b.missed, errors.New("missed: "+target))
+	}
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay.example/assay/internal/agent"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/vuln"
+	"assay.example/assay/internal/vuln/export"
+)
+
+func (s *session) askCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "ask QUESTION",
+		Short: "Get a cited answer about an actor, a technique or a vulnerability",
+		Example: "  assay ask \"What tools does APT41 use?\"\n  assay ask \"How do I mitigate T1003.001?\"\n" +
+			"  assay ask \"We run Apache 2.4.49, how bad is it?\" --format markdown",
+		Args:        cobra.MinimumNArgs(1),
+		Annotations: map[string]string{moreFormats: "yes"},
+		RunE: func(command *cobra.Command, args []string) error {
+			if s.format != "text" && s.format != "json" && s.format != "markdown" {
+				return fault.Invalid("`assay ask` has no format %.40q; use text, json or markdown", s.format)
+			}
+			question := strings.Join(args, " ")
+			if question == "-" {
+				text, err := io.ReadAll(io.LimitReader(s.Stdin, agent.MaxQuestion+1))
+				if question = string(text); err != nil {
+					return err
+				}
+			}
+			save := s.prepareToSave(command.Context())
+			run, err := s.app.Agent().Ask(command.Context(), question)
+			defer save(run)
+			if err != nil {
+				return err
+			}
+			if run.Decision == string(vuln.Unknown) {
+				s.exitCode = exitCannotAssess
+			}
+			return s.writeAnswer(run)
+		},
+	}
+}
+
+func (s *session) writeAnswer(run *runs.Run) error {
+	if s.format != "markdown" {
+		return s.print(run, func(p *plain.Page) { writeRun(p, run) })
+	}
+	var d plain.Document
+	d.Paragraph(strings.TrimSpace(run.Answer))
+	d.Heading(2, "Evidence")
+	for _, e := range run.Evidence {
+		d.Item("[" + e.ID + "] " + plain.Markdown(describeEvidence(e)))
+	}
+	return s.write([]byte(d.String()), nil)
+}
+
+func writeRun(p *plain.Page, run *runs.Run) {
+	p.Markdown(run.Answer)
+	p.Heading("Evidence (run %s):", run.ID)
+	var ids []string
+	for i, e := range run.Evidence {
+		ids = append(ids, "["+e.ID+"]")
+		if i+1 == len(run.Evidence) || describeEvidence(run.Evidence[i+1]) != describeEvidence(e) {
+			p.Hang("  ", strings.Join(ids, " ")+" "+describeEvidence(e))
+			ids = nil
+		}
+	}
+	for _, problem := range run.Grounding.Problems {
+		p.Hang("  ! ", problem)
+	}
+}
+
+func describeEvidence(e runs.Evidence) string {
+	return e.Tool + ", from " + export.Sources(e.Sources.Coverage)
+}

@@ -1,0 +1,149 @@
+// Package cli is the command line. It parses, calls and renders, and decides nothing.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/config"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/tool"
+)
+
+// Process is what a run of the command line may touch.
+type Process struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+}
+
+// The exit codes, which are the same in every format.
+const (
+	exitDone         = 0
+	exitFailed       = 1
+	exitBadInput     = 2
+	exitCannotAssess = 3
+)
+
+// session is one run of the command line.
+type session struct {
+	Process
+	app    *app.App
+	format string
+	// configErr is fatal to every command but those that repair the settings.
+	configErr error
+	exitCode  int
+	// started is set once cobra has accepted the usage.
+	started bool
+	sample  bool
+}
+
+// Run executes one command and returns its exit code.
+func Run(ctx context.Context, args []string, p Process) int {
+	return (&session{Process: p}).run(ctx, args)
+}
+
+func (s *session) run(ctx context.Context, args []string) int {
+	root := s.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if s.app != nil {
+		err = errors.Join(err, s.app.Close())
+	}
+	switch {
+	case err == nil:
+		return s.exitCode
+	case ctx.Err() != nil:
+		s.warn("interrupted")
+	case !s.started:
+		s.warn("%s; see `%s --help`", strings.TrimRight(err.Error(), "\n"), command.CommandPath())
+		return exitBadInput
+	case fault.IsInvalid(err):
+		s.warn("%s", err)
+		return exitBadInput
+	default:
+		s.warn("%s", err)
+	}
+	return exitCannotAssess
+}
+
+// Annotations of a command.
+const (
+	repairsConfig = "repairs config"
+	moreFormats   = "more formats"
+)
+
+func (s *session) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "assay",
+		Short: "Security verdicts computed from cited evidence",
+		Long: "Assay triages CVEs, SBOMs and scans, and answers threat questions, from a local\nmirror of public feeds. Try `assay demo` first.\n\n" +
+			"Exit codes: 0 done, 1 a gate or check failed, 2 bad usage or input, 3 could not assess.",
+		Version: app.Version(), SilenceUsage: true, SilenceErrors: true, PersistentPreRunE: s.start,
+	}
+	root.SetIn(s.Stdin)
+	root.SetOut(s.Stdout)
+	root.SetErr(s.Stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&s.format, "format", "text", "text or json; reports also take markdown, sarif and openvex")
+	flags.String("home", "", "where everything is kept (ASSAY_HOME)")
+	flags.Bool("offline", false, "make no connection (ASSAY_OFFLINE)")
+	flags.String("max-age", "", "when a daily feed is stale, such as 7d; or off (ASSAY_MAX_AGE)")
+	flags.String("log-level", "", "debug, info, warn or error (ASSAY_LOG_LEVEL)")
+	root.AddCommand(s.triageCommand(), s.gateCommand(), s.acceptCommand(), s.exportCommand(), s.askCommand(), s.runsCommand(),
+		s.syncCommand(), s.statusCommand(), s.toolsCommand(), s.callCommand(), s.configCommand(), s.doctorCommand(), s.demoCommand())
+	return root
+}
+
+func (s *session) start(command *cobra.Command, _ []string) error {
+	// cobra checks these only after this hook.
+	if err := command.ValidateRequiredFlags(); err != nil {
+		return err
+	}
+	s.started, s.format = true, strings.ToLower(s.format)
+	if s.format != "text" && s.format != "json" && command.Annotations[moreFormats] == "" {
+		return fault.Invalid("`%s` has no format %.40q; use text or json", command.CommandPath(), s.format)
+	}
+	given := map[string]string{}
+	for _, name := range []string{"home", "offline", "max-age", "log-level"} {
+		if flag := command.Flag(name); flag != nil && flag.Changed && !s.sample {
+			given[strings.ReplaceAll(name, "-", "_")] = flag.Value.String()
+		}
+	}
+	var cfg *config.Config
+	if cfg, s.configErr = config.Load(given, s.Getenv); s.configErr != nil && command.Annotations[repairsConfig] == "" {
+		return s.configErr
+	}
+	s.app = app.New(cfg, s.Stderr)
+	s.app.Mirror.Sample, s.app.Mirror.Progress = s.sample, newProgress(s.Stderr)
+	return nil
+}
+
+// warn writes one line to stderr.
+func (s *session) warn(format string, args ...any) {
+	_, _ = fmt.Fprintln(s.Stderr, "assay:", plain.Line(fmt.Sprintf(format, args...)))
+}
+
+func (s *session) write(output []byte, err error) error {
+	if err == nil {
+		_, err = s.Stdout.Write(output)
+	}
+	return err
+}
+
+// print writes a result as JSON, or as the page that text fills.
+func (s *session) print(result any, text func(*plain.Page)) error {
+	if s.format == "json" {
+		return s.write(tool.EncodeIndented(result))
+	}
+	var page plain.Page
+	text(&page)
+	return s.write([]byte(page.String()), nil)
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"bufio"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/config"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
+)
+
+func (s *session) configCommand() *cobra.Command {
+	repairs := map[string]string{repairsConfig: "yes"}
+	command := &cobra.Command{
+		Use:   "config",
+		Short: "Show the settings, and where each comes from",
+		Long:  "Show the settings. Flags win over ASSAY_* variables, which win over the file.",
+		Args:  cobra.NoArgs, Annotations: repairs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := s.printSettings(s.app.Config.Values); err != nil {
+				return err
+			}
+			return s.configErr
+		},
+	}
+	command.AddCommand(&cobra.Command{
+		Use:   "set KEY VALUE",
+		Short: "Store a setting in the file; the value - is read from standard input",
+		Args:  cobra.ExactArgs(2), Annotations: repairs,
+		RunE: func(_ *cobra.Command, args []string) error {
+			value := args[1]
+			if value == "-" {
+				value, _ = bufio.NewReader(s.Stdin).ReadString('\n') // nothing read is reported below
+			}
+			if value = strings.TrimSpace(value); value == "" {
+				return fault.Invalid("the value is empty; `assay config unset` removes a setting")
+			}
+			return s.store(args[0], value)
+		},
+	}, &cobra.Command{
+		Use:   "unset KEY",
+		Short: "Remove a setting from the file",
+		Args:  cobra.ExactArgs(1), Annotations: repairs,
+		RunE: func(_ *cobra.Command, args []string) error { return s.store(args[0], "") },
+	})
+	return command
+}
+
+// store shows the setting as it now resolves, since a variable may override the file.
+func (s *session) store(key, value string) error {
+	if s.app.Config.Home == "" {
+		return s.configErr
+	}
+	if err := s.app.Config.Store(key, value); err != nil {
+		return err
+	}
+	now, _ := config.Load(map[string]string{"home": s.app.Config.Home}, s.Getenv) // another setting may still be broken
+	return s.printSettings(slices.DeleteFunc(now.Values, func(v config.Value) bool { return v.Key != config.Key(key) }))
+}
+
+func (s *session) printSettings(values []config.Value) error {
+	return s.print(map[string]any{"file": s.app.Config.File(), "settings": values}, func(p *plain.Page) {
+		for _, v := range values {
+			if v.Value == "" {
+				p.Paragraph("%s is not set", v.Key)
+			} else {
+				p.Paragraph("%s = %s (%s)", v.Key, v.Value, v.Origin)
+			}
+			p.Hang("    ", v.Help)
+		}
+		if len(values) > 1 {
+			p.Heading("`assay config set KEY VALUE` stores a setting in %s.", s.app.Config.File())
+		}
+	})
+}
+
+func (s *session) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Test the settings, the stores and the publishers, and say how to fix them",
+		Args:  cobra.NoArgs, Annotations: map[string]string{repairsConfig: "yes"},
+		RunE: func(command *cobra.Command, _ []string) error {
+			checks := s.app.Doctor(command.Context(), s.configErr)
+			if slices.ContainsFunc(checks, func(c app.Check) bool { return c.Result == app.Failed }) {
+				s.exitCode = exitFailed
+			}
+			return s.print(map[string]any{"checks": checks}, func(p *plain.Page) {
+				const indent = "         "
+				for _, c := range checks {
+					p.Hang(c.Result+indent[len(c.Result):], c.Name+": "+strings.TrimPrefix(c.Detail, c.Name+": "))
+					if c.Fix != "" {
+						p.Hang(indent, "Fix: "+c.Fix+".")
+					}
+				}
+			})
+		},
+	}
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/durable"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/vuln/export"
+	"assay.example/assay/internal/vuln/report"
+)
+
+// reportFlags are those of every command that renders a report.
+type reportFlags struct {
+	export.Options
+	// also holds further renderings, each as FORMAT=FILE.
+	also []string
+}
+
+func (f *reportFlags) addTo(command *cobra.Command) {
+	command.Annotations = map[string]string{moreFormats: "yes"}
+	command.Flags().BoolVar(&f.All, "all", false, "show every entry of every list in text and Markdown")
+	command.Flags().StringVar(&f.Author, "author", "", "who issues the OpenVEX document")
+	command.Flags().StringArrayVar(&f.also, "output", nil, "also write the report to a file, as `format=file`; may be repeated")
+}
+
+func (s *session) writeReport(r *report.Report, format export.Format, f reportFlags) error {
+	f.Version = app.Version()
+	f.Root, _ = os.Getwd() // without it, SARIF names files by their base names
+	render := func(format export.Format) ([]byte, error) {
+		output, err := format.Render(r, f.Options)
+		// The exit code must not depend on the format.
+		if errors.Is(err, export.ErrNoStatement) {
+			s.warn("%s, so the OpenVEX output is empty", err)
+			return nil, nil
+		}
+		return output, err
+	}
+	if err := s.write(render(format)); err != nil {
+		return err
+	}
+	for _, also := range f.also {
+		name, path, _ := strings.Cut(also, "=")
+		format, err := export.Find(name)
+		if err != nil || path == "" {
+			return fault.Invalid("--output %.80q is not a format and a file, such as sarif=assay.sarif; the formats are %s", also, strings.Join(export.Names(), ", "))
+		}
+		output, err := render(format)
+		if err != nil {
+			return err
+		}
+		if err := durable.WriteFile(path, output, 0o644); err != nil {
+			return fault.Invalid("--output %s: %w", also, err)
+		}
+	}
+	return nil
+}
+
+func (s *session) exportCommand() *cobra.Command {
+	var flags reportFlags
+	saved := &cobra.Command{
+		Use:     "report FILE|RUN",
+		Short:   "Render a saved report in any format",
+		Long:    "Render a report that was saved with --format json, or the one that a run holds.\nThe run \"last\" is the newest.",
+		Example: "  assay export report report.json --format sarif\n  assay export report last --format markdown",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			format, err := export.Find(s.format)
+			if err != nil {
+				return err
+			}
+			r, err := s.savedReport(command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return s.writeReport(r, format, flags)
+		},
+	}
+	flags.addTo(saved)
+	return group("export", "Write stored results in other formats", saved)
+}
+
+// group is a command that only holds others. Unlike cobra's own, it takes an
+// unknown subcommand for a mistake.
+func group(name, short string, members ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: short, Annotations: map[string]string{moreFormats: "yes"}, RunE: func(*cobra.Command, []string) error {
+		uses := make([]string, len(members))
+		for i, member := range members {
+			uses[i] = "`assay " + name + " " + member.Use + "`"
+		}
+		return fault.Invalid("say what to %s: %s", name, strings.Join(uses, ", "))
+	}}
+	command.AddCommand(members...)
+	return command
+}
+
+func (s *session) savedReport(ctx context.Context, name string) (*report.Report, error) {
+	if _, err := os.Stat(name); err == nil || name == "-" || strings.ContainsAny(name, `./\`) {
+		return parseFile(s, name, report.Parse)
+	}
+	run, err := s.storedRun(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(run.Evidence, func(e runs.Evidence) bool { return e.Tool == "triage" })
+	if at < 0 {
+		return nil, fault.Invalid("the run %s holds no triage", run.ID)
+	}
+	return report.Parse("run "+run.ID, run.Evidence[at].Result)
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/tool"
+	"assay.example/assay/internal/toolset"
+	"assay.example/assay/internal/vuln"
+	"assay.example/assay/internal/vuln/export"
+	"assay.example/assay/internal/vuln/input"
+	"assay.example/assay/internal/vuln/report"
+	"assay.example/assay/internal/vuln/triage"
+	"assay.example/assay/internal/vuln/waiver"
+)
+
+const inputsHelp = `An input is a file, a directory to search, - for standard input, or words.
+Files are known by their content: CycloneDX, SPDX, lockfiles, Nmap XML, the JSON
+of Grype, Trivy and osv-scanner, or a list of ids. Words may hold CVE and
+advisory ids, package URLs, CPEs, and products with their versions.`
+
+type triageFlags struct {
+	triage.Options
+	reportFlags
+	vex             []string
+	risks, baseline string
+}
+
+func (s *session) triageCommand() *cobra.Command {
+	return s.withTriageFlags(&triageFlags{}, &cobra.Command{
+		Use:     "triage INPUT...",
+		Short:   "Prioritise the vulnerabilities in ids, packages, SBOMs and scans",
+		Long:    "Prioritise vulnerabilities. Exits 3 if the decision is unknown.\n\n" + inputsHelp,
+		Example: "  assay triage CVE-2021-44228\n  assay triage sbom.json scan.xml\n  assay triage \"we run Apache 2.4.49\"",
+	})
+}
+
+func (s *session) gateCommand() *cobra.Command {
+	f := &triageFlags{}
+	command := s.withTriageFlags(f, &cobra.Command{
+		Use:     "gate INPUT...",
+		Short:   "Triage, as an exit code for CI",
+		Long:    "Exits 1 if a finding reaches the threshold; otherwise 3 if a needed feed is\nmissing or stale, or nothing could be checked; otherwise 0.\n\n" + inputsHelp,
+		Example: "  assay gate .\n  assay gate sbom.json --fail-on attend --format sarif > assay.sarif",
+	})
+	command.Flags().StringVar(&f.FailOn, "fail-on", "act", "act, attend, track-star or never")
+	command.Flags().BoolVar(&f.Strict, "strict", false, "exit 3 if any component could not be checked")
+	return command
+}
+
+func addPolicyFlags(command *cobra.Command, o *triage.Options) {
+	command.Flags().StringVar(&o.Policy, "policy", "ladder", "ladder, or cisa for CISA's SSVC table")
+	command.Flags().StringVar(&o.Mission, "mission", "", "mission and well-being impact, for cisa: low, medium or high")
+}
+
+func (s *session) withTriageFlags(f *triageFlags, command *cobra.Command) *cobra.Command {
+	addPolicyFlags(command, &f.Options)
+	f.reportFlags.addTo(command)
+	flags := command.Flags()
+	flags.StringVar(&f.Exposed, "exposed", "", "yes or no: reachable from public networks; gives BOD 26-04 deadlines")
+	flags.BoolVar(&f.OmitDev, "omit-dev", false, "leave out what only development needs")
+	flags.BoolVar(&f.Live, "live", false, "ask OSV about ecosystems that are not mirrored, and GitHub for proofs of concept; sends names out")
+	flags.StringArrayVar(&f.vex, "vex", nil, "apply this OpenVEX `file`; may be repeated")
+	flags.StringVar(&f.risks, "risks", "", "the `file` of accepted risks (default "+waiver.RisksFile+", if it is there)")
+	flags.StringVar(&f.baseline, "baseline", "", "an earlier JSON report's `file`; only new or worse findings count")
+	command.Args = cobra.MinimumNArgs(1)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		format, err := export.Find(s.format)
+		if err != nil {
+			return err
+		}
+		if command.Name() == "gate" && f.FailOn == "" {
+			return fault.Invalid("--fail-on is empty; use act, attend, track-star or never")
+		}
+		request, err := s.triageRequest(f, args)
+		if err != nil {
+			return err
+		}
+		return s.triage(command.Context(), runs.Start(command.Name(), strings.Join(args, " ")), request, format, f.reportFlags)
+	}
+	return command
+}
+
+func (s *session) triageRequest(f *triageFlags, args []string) (request triage.Request, err error) {
+	if err := f.Normalise(); err != nil {
+		return request, err
+	}
+	var vex []string
+	request.Options = f.Options
+	if request.Documents, vex, err = input.Arguments(args, s.Stdin, s.builtInFiles()); err != nil {
+		return request, err
+	}
+	for _, path := range append(vex, f.vex...) {
+		if _, err := parseFile(s, path, func(name string, content []byte) (any, error) { return nil, request.VEX.Add(name, content) }); err != nil {
+			return request, err
+		}
+	}
+	if f.baseline != "" {
+		if request.Baseline, err = parseFile(s, f.baseline, waiver.ParseBaseline); err != nil {
+			return request, err
+		}
+	}
+	if _, err := os.Stat(waiver.RisksFile); f.risks == "" && !errors.Is(err, fs.ErrNotExist) && !s.sample {
+		f.risks = waiver.RisksFile
+	}
+	if f.risks != "" {
+		request.Risks, err = parseFile(s, f.risks, waiver.ParseRisks)
+	}
+	return request, err
+}
+
+// parseFile reads a path, or standard input for "-".
+func parseFile[T any](s *session, path string, parse func(string, []byte) (T, error)) (parsed T, err error) {
+	var content []byte
+	if path == "-" {
+		path = input.StandardInput
+		content, err = input.ReadAll(path, s.Stdin)
+	} else {
+		content, err = input.ReadFile(path)
+	}
+	if err != nil {
+		return parsed, err
+	}
+	return parse(path, content)
+}
+
+func (s *session) triage(ctx context.Context, run *runs.Run, request triage.Request, format export.Format, flags reportFlags) error {
+	save := s.prepareToSave(ctx)
+	view := s.app.Mirror.View()
+	defer view.Close()
+	r, err := toolset.Triage(ctx, view, request)
+	if err != nil {
+		save(nil)
+		return err
+	}
+	r.Run, s.exitCode = run.ID, exitCodeOf(r)
+	var saving sync.WaitGroup
+	defer saving.Wait()
+	saving.Go(func() { save(asRun(run, request.Options, r)) })
+	return s.writeReport(r, format, flags)
+}
+
+// asRun keeps the whole report as the run's evidence.
+func asRun(run *runs.Run, options triage.Options, r *report.Report) *runs.Run {
+	e := runs.Evidence{Tool: "triage", Sources: r.Covered}
+	e.Input, _ = tool.Encode(options) // both hold only what JSON can
+	e.Result, _ = tool.Encode(r)
+	run.Decision, run.Answer = string(r.Decision), plain.Markdown(export.Headline(r))+" ["+run.Cite(e)+"]"
+	run.Step("triage", export.Tally(r))
+	return run
+}
+
+func exitCodeOf(r *report.Report) int {
+	switch {
+	case r.Gate != nil:
+		return map[string]int{report.Pass: exitDone, report.Fail: exitFailed, report.CannotAssess: exitCannotAssess}[r.Gate.Result]
+	case r.Decision == vuln.Unknown:
+		return exitCannotAssess
+	}
+	return exitDone
+}
