@@ -1,0 +1,51 @@
+package internal_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// floors lists the packages' top directories, from the ground up.
+var floors = [][]string{
+	{"fault", "durable", "zipwalk", "plain", "config", "db", "egress", "search", "feed", "tool"},
+	{"vuln"},
+	{"intel"},
+	{"toolset"},
+	{"runs", "agent"},
+	{"sample", "app"},
+	{"cli", "testkit"},
+	{"cmd", "bench"},
+}
+
+const module = "assay.example/assay/"
+
+func floorOf(path string) int {
+	top, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, module), "internal/"), "/")
+	return slices.IndexFunc(floors, func(floor []string) bool { return slices.Contains(floor, top) })
+}
+
+func TestImportsPointDown(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, module+"...").Output()
+	if err != nil || len(listing) == 0 {
+		t.Fatal("go list:", err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		importer := paths[0]
+		if floorOf(importer) < 0 {
+			t.Errorf("%s is on no floor", importer)
+		}
+		for _, imported := range paths[1:] {
+			switch {
+			case strings.HasPrefix(imported, module) && floorOf(imported) > floorOf(importer):
+				t.Errorf("%s imports %s, which is above it", importer, imported)
+			case imported == module+"internal/testkit":
+				t.Errorf("%s imports the test kit outside its tests", importer)
+			case imported == "net/http" && importer != module+"internal/egress" && importer != module+"internal/testkit":
+				t.Errorf("%s imports net/http; requests leave only through egress", importer)
+			}
+		}
+	}
+}
