@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -137,9 +138,8 @@ func (a *answer) writeEntity(f *findings, e graph.Found) {
 	if len(asked) > 0 {
 		a.Heading(3, "Background")
 	}
-	if summary, _, _ := strings.Cut(e.Description, "\n"); summary != "" {
-		a.say(f.cite, "%s", plain.Shorten(summary, 700))
-	}
+	summary, _, _ := strings.Cut(e.Description, "\n")
+	a.say(f.cite, "%s", cmp.Or(plain.Shorten(summary, 700), "The source gives no description."))
 	if len(e.Aliases) > 0 {
 		a.say(f.cite, "Also known as %s.", strings.Join(e.Aliases, ", "))
 	}

@@ -47,7 +47,9 @@ func Vulnerable(cpe string, bounds ...string) string {
 }
 
 // NVDFile holds items.
-func NVDFile(items ...string) string { return `{"vulnerabilities": [` + strings.Join(items, ", ") + `]}` }
+func NVDFile(items ...string) string {
+	return `{"vulnerabilities": [` + strings.Join(items, ", ") + `]}`
+}
 
 // NVD is a whole NVD, with every year's file.
 func NVD(items ...string) Files {

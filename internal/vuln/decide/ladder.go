@@ -94,15 +94,6 @@ func Rung(rule string) int {
 	return len(ladder)
 }
 
-// Rules lists the ladder's rules from the top.
-func Rules() []string {
-	rules := make([]string, len(ladder))
-	for i, r := range ladder {
-		rules[i] = r.Rule
-	}
-	return rules
-}
-
 // Percent writes an EPSS figure without rounding it to nothing or to certainty.
 func Percent(fraction float64) string {
 	switch {

@@ -129,8 +129,14 @@ func readConstraints(text string) Rule {
 		prefix string
 		bound  *string
 	}{
-		{"<=", &rule.Through}, {">=", &rule.From}, {"<", &rule.Before}, {">", &rule.After},
-		{"prior to ", &rule.Before}, {"before ", &rule.Before}, {"=", &rule.Version}, {"", &rule.Version},
+		{"<=", &rule.Through},
+		{">=", &rule.From},
+		{"<", &rule.Before},
+		{">", &rule.After},
+		{"prior to ", &rule.Before},
+		{"before ", &rule.Before},
+		{"=", &rule.Version},
+		{"", &rule.Version},
 	}
 	for constraint := range strings.SplitSeq(text, ",") {
 		for _, op := range operators {

@@ -1,0 +1,109 @@
+package runs_test
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	_ "github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/errgroup"
+
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/testkit"
+)
+
+func openSQLite(t *testing.T, path string) *sql.DB {
+	t.Helper()
+	workspace, err := db.OpenWorkspace(t.Context(), path)
+	testkit.Must(t, err)
+	t.Cleanup(func() { workspace.Close() })
+	return workspace
+}
+
+func openPostgres(t *testing.T) *sql.DB {
+	t.Helper()
+	server := os.Getenv("ASSAY_TEST_POSTGRES")
+	if server == "" {
+		t.Skip("ASSAY_TEST_POSTGRES is not set")
+	}
+	schema := "test_" + strings.ToLower(rand.Text())
+	workspace, err := sql.Open("pgx", server+" search_path="+schema)
+	testkit.Must(t, err)
+	_, err = workspace.Exec("CREATE SCHEMA " + schema)
+	testkit.Must(t, err)
+	t.Cleanup(func() {
+		_, _ = workspace.Exec("DROP SCHEMA " + schema + " CASCADE")
+		workspace.Close()
+	})
+	testkit.Must(t, db.Migrate(t.Context(), workspace, goose.DialectPostgres))
+	return workspace
+}
+
+func TestOnSQLite(t *testing.T) {
+	exerciseStore(t, runs.Store{DB: openSQLite(t, filepath.Join(t.TempDir(), "a b?c#d", "workspace.db"))})
+}
+
+func TestOnPostgreSQL(t *testing.T) { exerciseStore(t, runs.Store{DB: openPostgres(t)}) }
+
+func exerciseStore(t *testing.T, store runs.Store) {
+	t.Helper()
+	old, run := runs.Start("ask", "odd \x00\xff bytes"), runs.Start("triage", "'; DROP TABLE runs; --")
+	old.Started, run.Started = time.UnixMilli(1000).UTC(), time.UnixMilli(5000).UTC()
+	for _, r := range []*runs.Run{old, run} {
+		r.Cite(runs.Evidence{Tool: "a", Input: []byte(`{}`), Result: []byte(`{"text":"\u0000é"}`), Sources: feed.Covered{Coverage: []feed.Coverage{{Feed: "kev"}}}})
+		r.Step("look up", "one result")
+		testkit.Must(t, store.Save(t.Context(), r))
+	}
+	got, err := store.Get(t.Context(), runs.Last)
+	testkit.Must(t, err)
+	if diff := cmp.Diff(run, got); diff != "" {
+		t.Error(diff)
+	}
+	if recent, total, err := store.Recent(t.Context(), 1); err != nil || total != 2 || len(recent) != 1 || recent[0].ID != run.ID {
+		t.Errorf("%v of %d, %v", recent, total, err)
+	}
+	deleted, err := store.Prune(t.Context(), time.UnixMilli(2000))
+	testkit.Must(t, err)
+	left, _ := db.Column[string](t.Context(), store.DB, `SELECT run_id FROM run_evidence`)
+	if _, err := store.Get(t.Context(), old.ID); deleted != 1 || len(left) != 1 || !fault.IsInvalid(err) {
+		t.Errorf("pruning deleted %d and left the evidence of %q: %v", deleted, left, err)
+	}
+}
+
+func TestManyOpenANewWorkspaceAtOnce(t *testing.T) {
+	const writers = 8
+	path := filepath.Join(t.TempDir(), "workspace.db")
+	var group errgroup.Group
+	for range writers {
+		group.Go(func() error {
+			workspace, err := db.OpenWorkspace(t.Context(), path)
+			if err != nil {
+				return err
+			}
+			defer workspace.Close()
+			return runs.Store{DB: workspace}.Save(t.Context(), runs.Start("ask", "?"))
+		})
+	}
+	testkit.Must(t, group.Wait())
+	if _, total, err := (runs.Store{DB: openSQLite(t, path)}).Recent(t.Context(), 1); total != writers {
+		t.Errorf("%d runs, %v", total, err)
+	}
+}
+
+func TestANewerWorkspaceIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "workspace.db")
+	_, err := openSQLite(t, path).Exec(`INSERT INTO schema_versions (version_id, is_applied) VALUES (9999, true)`)
+	testkit.Must(t, err)
+	if _, err := db.OpenWorkspace(t.Context(), path); err == nil || !strings.Contains(err.Error(), "upgrade Assay") {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,128 @@
+package toolset_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/sample"
+	"assay.example/assay/internal/testkit"
+)
+
+func call(t *testing.T, a *app.App, name, arguments string) (string, error) {
+	t.Helper()
+	tool, err := a.Tools().Find(name)
+	testkit.Must(t, err)
+	result, err := tool.Call(t.Context(), []byte(arguments))
+	return string(result.JSON), err
+}
+
+func TestEveryToolAnswersWithinItsSchema(t *testing.T) {
+	content := func(name string) string { return `{"content": ` + db.JSON(string(sample.Inputs()[name])) + `}` }
+	const log4Shell = `{"id": "cve-2021-44228"}`
+	cases := map[string][]string{ // the arguments, then what the result holds
+		"triage":              {`{"query": "log4j 2.14.1", "fail_on": "act", "limit": null}`, `"decision":"act"`, `"result":"fail"`},
+		"cve_lookup":          {log4Shell, `"severity":"critical"`, `"automatable":"yes"`},
+		"cve_semantic_search": {`{"query": "heartbeat leaks (memory\""}`, `"results":[{"id":"CVE-2014-0160"`},
+		"patch_lookup":        {log4Shell, `"fixed":["2.3.1","2.12.2","2.15.0"]`},
+		"kev_check":           {`{"ids": ["CVE-2021-44228", "CVE-2023-2976"]}`, `"ransomware":true`, `"status":"not_listed"`},
+		"epss_score":          {`{"ids": ["CVE-2021-44228"]}`, `"probability":0.97466`},
+		"exploit_check":       {log4Shell, `"status":"listed"`, "exploits/50590"},
+		"osv_lookup":          {`{"ecosystem": "pypi", "name": "PyYAML", "version": "5.3"}`, `"fixed":"5.4"`},
+		"sbom_ingest":         {content(sample.SBOM), `"path":["npm-run-all@4.1.3","event-stream@3.3.6"]`, `"total":13`},
+		"nmap_parse_xml":      {content(sample.Scan), `"address":"192.0.2.10:443/tcp"`, `"total":3`},
+		"attack_mapping":      {`{"id": "CVE-2023-2976"}`, `"inferred":true,"basis":"CWE-552 > CAPEC-639"`},
+		"graph_query":         {`{"name": "wicked-panda", "kinds": ["tool"]}`, `"matched_as":"Wicked Panda"`, `"name":"Mimikatz"`, `"total":3`},
+	}
+	a := testkit.WithSample(t)
+	for _, tool := range a.Tools() {
+		c := cases[tool.Name]
+		if c == nil {
+			t.Fatalf("%s has no case", tool.Name)
+		}
+		got, err := call(t, a, tool.Name, c[0])
+		testkit.Must(t, err)
+		for _, want := range c[1:] {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s lacks %s:\n%s", tool.Name, want, got)
+			}
+		}
+		input, output, err := tool.Schemas()
+		testkit.Must(t, err)
+		resolved, err := output.Resolve(nil)
+		testkit.Must(t, err)
+		var value any
+		testkit.Must(t, json.Unmarshal([]byte(got), &value))
+		if err := resolved.Validate(value); err != nil {
+			t.Errorf("%s: %v", tool.Name, err)
+		}
+		schema, _ := json.Marshal(input)
+		for _, refused := range []string{`"null"`, "oneOf", "anyOf", "$ref"} { // by some model providers
+			if input.Type != "object" || strings.Contains(string(schema), refused) {
+				t.Errorf("%s has %s in its input schema", tool.Name, refused)
+			}
+		}
+	}
+}
+
+func TestBadArgumentsAreTheCallersFault(t *testing.T) {
+	a := testkit.WithFeeds(t)
+	for _, c := range [][3]string{
+		{"kev_check", `{}`, "ids (array, required)"},
+		{"kev_check", `[1]`, "not a JSON object"},
+		{"kev_check", `{"ids": ["log4j"]}`, "not a CVE id"},
+		{"kev_check", `{"ids": ["CVE-2099-0001"], "colour": 1}`, "colour"},
+		{"kev_check", `{"ids": ["` + strings.Repeat("a", 70000) + `"]}`, "larger than the limit"},
+		{"cve_semantic_search", `{"query": "a", "top_k": 101}`, "top_k"},
+		{"exploit_check", `{"id": "CVE-2099-0001", "cursor": "-1"}`, "cursor"},
+		{"triage", `{"policy": "mine", "query": "CVE-2099-0001"}`, "policy"},
+		{"triage", `{"documents": ["/etc/hostname"]}`, "not an SBOM"},
+		{"nmap_parse_xml", `{"content": "{\"bomFormat\": \"CycloneDX\"}"}`, "not Nmap XML"},
+	} {
+		if _, err := call(t, a, c[0], c[1]); !fault.IsInvalid(err) || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s %.60s: %v", c[0], c[1], err)
+		}
+	}
+}
+
+func TestAMissingFeedIsUnknownNotAbsent(t *testing.T) {
+	for name, arguments := range map[string]string{
+		"kev_check": `{"ids": ["CVE-2099-0001"]}`, "epss_score": `{"ids": ["CVE-2099-0001"]}`, "exploit_check": `{"id": "CVE-2099-0001"}`,
+	} {
+		if got, err := call(t, testkit.NewApp(t), name, arguments); err != nil || !strings.Contains(got, `"status":"unknown"`) {
+			t.Errorf("%s: %s, %v", name, got, err)
+		}
+	}
+}
+
+func TestALongListComesInPages(t *testing.T) {
+	matches := make([]string, 3000)
+	for i := range matches {
+		matches[i] = fmt.Sprintf(`{"vulnerable": true, "criteria": "cpe:2.3:a:acme:device_%d:1"}`, i)
+	}
+	a := testkit.WithFeeds(t, testkit.NVD(testkit.CVE("CVE-2099-0101", `"configurations": [{"nodes": [{"cpeMatch": [`+strings.Join(matches, ",")+`]}]}]`)))
+	if first, _ := call(t, a, "cve_lookup", `{"id": "CVE-2099-0101"}`); len(first) > 4000 || !strings.Contains(first, `"total":3000`) {
+		t.Errorf("the first page has %d bytes", len(first))
+	}
+	seen := map[string]bool{}
+	for cursor := "0"; cursor != ""; {
+		got, err := call(t, a, "cve_lookup", `{"id": "CVE-2099-0101", "limit": 499, "cursor": "`+cursor+`"}`)
+		var page struct {
+			Products []struct{ Name string }
+			Next     string `json:"next_cursor"`
+		}
+		testkit.Must(t, err)
+		testkit.Must(t, json.Unmarshal([]byte(got), &page))
+		for _, p := range page.Products {
+			seen[p.Name] = true
+		}
+		cursor = page.Next
+	}
+	if len(seen) != len(matches) {
+		t.Errorf("the pages hold %d products", len(seen))
+	}
+}
