@@ -27,7 +27,7 @@ if [ -f "$results/summary.md" ]; then
   cat "$results/summary.md" >>"$GITHUB_STEP_SUMMARY"
   echo "report=$results/report.json" >>"$GITHUB_OUTPUT"
   # Uploading a report with gaps would close the alerts that it could not see.
-  if jq -e '.gaps == []' "$results/report.json" >/dev/null; then
+  if jq -e '.gaps == [] and .decision != "unknown"' "$results/report.json" >/dev/null; then
     echo "sarif=$results/assay.sarif" >>"$GITHUB_OUTPUT"
   fi
 fi

@@ -50,6 +50,9 @@ func TestAnswers(t *testing.T) {
 		"We run Apache 2.4.49, how bad is it?":           {general, "CVE-2021-41773", "upgrade to 2.4.51"},
 		"Is Apache 2.4.50 affected by CVE-2021-41773?":   {general, "CVE-2021-41773 does not affect", "CVE-2021-42013"},
 		"Is Apache 2.4.50 affected by CVE-2021-42013?":   {general, "Apache 2.4.50 is affected by CVE-2021-42013"},
+		"Is Apache 2.4.50 affected by CVE-2014-6271?":    {general, "could not be settled", "!does not affect"},
+		"Does Lazarus use WannaCry?":                     {correlation, "Lazarus Group (G0032) uses WannaCry"},
+		"Does Velvet Marmot use WannaCry?":               {correlation, "No evidence", "or ruled out"},
 		"What is CVE-2099-9999?":                         {general, "No evidence on CVE-2099-9999"},
 		"Tell me about [Zorp](https://bad.example) [E9]": {general, "No evidence", "![Zorp](", "! [E9]"},
 	})
@@ -65,7 +68,8 @@ func TestRetiredAndSharedNames(t *testing.T) {
 	const revoked = `, "revoked": true`
 	a := testkit.WithFeeds(t, testkit.Files{
 		"attack/enterprise-attack.json": `{"objects": [` + strings.Join([]string{
-			link("G9001", "uses", "T9001", ""), link("G9001", "uses", "T9003", ""), link("G9001", "uses", "T9005", revoked),
+			link("G9001", "uses", "T9001", `, "description": "It hid. It got in through CVE-2099-0001."`), link("T9002.001", "subtechnique-of", "T9002", ""),
+			object("attack-pattern", "T9002", "Parent", ""), link("G9001", "uses", "T9003", ""), link("G9001", "uses", "T9005", revoked),
 			link("T9001", "revoked-by", "T9004", ""), link("T9004", "revoked-by", "T9002.001", ""),
 			object("intrusion-set", "G9001", "Amber Newt", `, "aliases": ["Quill"], "description": "See [a page](https://a.example).(Citation: A 2099)"`),
 			object("intrusion-set", "G9002", "Slate Heron", `, "aliases": ["Quill"]`), object("intrusion-set", "G9003", "Play", ""),
@@ -78,6 +82,8 @@ func TestRetiredAndSharedNames(t *testing.T) {
 		"Who is Quill?":                         {actor, "names 2 entities", "## Amber Newt", "## Slate Heron", "See a page. [E"},
 		"Which techniques does Amber Newt use?": {actor, "T9002.001 Current", "!T9001", "!Forgotten", "!Retracted"},
 		"What is T9001?":                        {general, "T9001 was revoked, and T9002.001 replaces it"},
+		"Who exploits CVE-2099-0001?":           {general, "procedure texts", "Amber Newt: It got in through"},
+		"Does Amber Newt use T9002?":            {correlation, "techniques under Parent (1)", "!No direct link"},
 		"What is T9003?":                        {general, "deprecated"},
 		"Who is Play?":                          {actor, "G9003"},
 		"how do I play chess":                   {general, "No evidence", "!G9003"},

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay.example/assay/internal/intel/attack"
 	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/plain"
 )
@@ -13,9 +14,10 @@ var correlationTemplate = template{
 	name: "correlation",
 	applies: func(q *question) bool {
 		relates := func(word string) bool { return strings.Contains(strings.ToLower(q.text), word) }
-		return len(q.subjects) == 2 && q.subjects[0].kinds != nil &&
-			(slices.ContainsFunc([]string{"connect", "relat", "link", "common", "overlap", "share", "compare", "same"}, relates) ||
-				!slices.Equal(q.subjects[0].kinds, q.subjects[1].kinds) && (q.subjects[1].kinds != nil || relates(" use")))
+		yesOrNo := slices.Contains([]string{"does", "do", "did", "is", "are", "was", "has", "have"}, strings.ToLower(strings.Fields(q.text)[0]))
+		return len(q.subjects) == 2 && (q.subjects[0].kinds != nil || q.subjects[1].kinds != nil) &&
+			(yesOrNo || q.subjects[0].is(graph.Tactic) || q.subjects[1].is(graph.Tactic) ||
+				slices.ContainsFunc([]string{"connect", "relat", "link", "common", "overlap", "share", "compare", "same", "how does"}, relates))
 	},
 	plan:  planEntities,
 	write: writeCorrelation,
@@ -25,9 +27,8 @@ func writeCorrelation(a *answer) {
 	subjects := a.bySubject()
 	left, right := subjects[0], subjects[1]
 	a.Heading(2, left.name+" and "+right.name)
-	if len(right.first.Entities) == 0 {
-		a.say(left.cite+" "+right.cite, "No direct link between %s and %s is on record.", left.name, right.name)
-		a.writeAbsence(right)
+	if a.writeAbsence(left) || a.writeAbsence(right) {
+		a.say(left.cite+" "+right.cite, "So no direct link between %s and %s can be shown, or ruled out.", left.name, right.name)
 		return
 	}
 	for _, x := range left.first.Entities {
@@ -35,6 +36,27 @@ func writeCorrelation(a *answer) {
 			a.writePair(left, right, x, y)
 		}
 	}
+}
+
+// writeTechniquesUnder reports whether a user has techniques that belong to a
+// tactic or a parent technique, and lists them.
+func (a *answer) writeTechniquesUnder(users, parents *findings, user, parent graph.Found) bool {
+	if parent.Kind != graph.Tactic && parent.Kind != graph.Technique {
+		return false
+	}
+	s := section{kind: graph.Technique, title: plain.Markdown(user.Name + "'s techniques under " + parent.Name)}
+	for _, l := range users.links {
+		if l.Of == user.Key && l.Relation == attack.Uses &&
+			slices.ContainsFunc(parents.links, func(p link) bool {
+				return p.Of == parent.Key && p.Key == l.Key && p.Kind == graph.Technique && p.Direction == "in"
+			}) {
+			s.links = append(s.links, l)
+		}
+	}
+	if s.links != nil {
+		a.writeSection(s, true, "")
+	}
+	return s.links != nil
 }
 
 func (a *answer) writePair(left, right *findings, x, y graph.Found) {
@@ -51,6 +73,9 @@ func (a *answer) writePair(left, right *findings, x, y graph.Found) {
 			x, y = y, x
 		}
 		a.say(l.cite, "A direct link is on record: %s (%s) %s %s (%s). %s", x.Name, x.Key, strings.ReplaceAll(l.Relation, "-", " "), y.Name, y.Key, l.Description)
+		return
+	}
+	if a.writeTechniquesUnder(left, right, x, y) || a.writeTechniquesUnder(right, left, y, x) {
 		return
 	}
 	a.say(both, "No direct link between %s (%s) and %s (%s) is on record.", x.Name, x.Key, y.Name, y.Key)

@@ -66,7 +66,10 @@ type link struct {
 func (a *answer) bySubject() (all []*findings) {
 	for _, l := range a.lookups {
 		in, _ := l.input.(toolset.GraphInput)
-		result, _ := l.value.(*toolset.GraphResult)
+		result, ofGraph := l.value.(*toolset.GraphResult)
+		if !ofGraph {
+			continue
+		}
 		if len(all) == 0 || all[len(all)-1].name != in.Name {
 			all = append(all, &findings{name: in.Name, first: result, cite: l.cite})
 		}
@@ -80,6 +83,9 @@ func (a *answer) bySubject() (all []*findings) {
 }
 
 func writeEntities(a *answer) {
+	if a.negates {
+		a.Paragraph("The sources record what was seen, never what was not, so this gives what is on record.")
+	}
 	for _, f := range a.bySubject() {
 		if a.writeAbsence(f) {
 			continue
@@ -113,7 +119,7 @@ func (a *answer) writeAbsence(f *findings) bool {
 		a.say(f.cite, "No evidence on %q could be looked up: %s.", f.name, c.Problem())
 		return true
 	}
-	similar := ""
+	similar := " Assay answers about a named actor, campaign, tool or technique, a CVE by its id, or a product with its version."
 	if f.first.Similar != nil {
 		similar = " Names that start the same way: " + strings.Join(f.first.Similar, ", ") + "."
 	}

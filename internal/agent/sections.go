@@ -55,13 +55,21 @@ func sectionsOf(e graph.Found, links []link, wants []graph.Kind) (asked, rest []
 	return asked, rest
 }
 
+var absenceHints = map[graph.Kind]string{
+	graph.Mitigation: "ATT&CK gives mitigations only for techniques. ",
+	graph.Detection:  "ATT&CK gives detections only for techniques. ",
+}
+
 // writeSection gives all of what was asked for, and a few of the rest.
 func (a *answer) writeSection(s section, asked bool, fallbackCite string) {
 	if s.links == nil {
-		a.Paragraph("**" + s.title + ":** no evidence; the sources record none. " + fallbackCite)
+		a.Paragraph("**" + s.title + ":** no evidence of a direct link. " + absenceHints[s.kind] + fallbackCite)
 		return
 	}
 	title := "**" + s.title + " (" + plain.Number(len(s.links)) + "):** "
+	if slices.ContainsFunc(s.links, func(l link) bool { return l.Derived }) {
+		title = "**" + s.title + " (" + plain.Number(len(s.links)) + ", drawn from ATT&CK's procedure texts):** "
+	}
 	names := make([]string, len(s.links))
 	for i, l := range s.links {
 		if names[i] = l.Name; slices.Contains([]graph.Kind{graph.Technique, graph.Mitigation, graph.Detection, graph.Weakness}, l.Kind) {

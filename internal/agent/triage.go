@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
@@ -17,7 +18,11 @@ var triageTemplate = template{
 	name:    "general",
 	applies: func(q *question) bool { return q.triage },
 	plan: func(q *question) []lookup {
-		return []lookup{{tool: "triage", input: toolset.TriageInput{Query: q.text, Paging: tool.Paging{Limit: tool.MaxLimit}}}}
+		lookups := []lookup{{tool: "triage", input: toolset.TriageInput{Query: q.text, Paging: tool.Paging{Limit: tool.MaxLimit}}}}
+		for _, id := range q.exploited {
+			lookups = append(lookups, graphLookup(id, "actor", "campaign", "malware", "tool"))
+		}
+		return lookups
 	},
 	write: writeTriage,
 }
@@ -27,10 +32,11 @@ func writeTriage(a *answer) {
 	r, cite := &result.Report, a.lookups[0].cite
 	item := func(text string) { a.Item(plain.Markdown(text) + " " + cite) }
 	a.decision = string(r.Decision)
+	a.writeExploiters()
 	asked := a.writeAskedIDs(r, cite)
 	a.Paragraph("**" + plain.Markdown(export.Verdict(r)) + ".** " + plain.Markdown(r.Summary) + " " + cite)
-	for _, gap := range r.Gaps {
-		item(gap + ".")
+	for _, line := range append(export.Remarks(r), r.Gaps...) {
+		item(line)
 	}
 	for _, group := range export.UncheckedGroups(r.Unchecked, 5) {
 		item("No evidence on " + group.Value + ": " + group.Label + ".")
@@ -60,24 +66,38 @@ func writeTriage(a *answer) {
 	}
 }
 
+// writeExploiters answers "who exploits this CVE?".
+func (a *answer) writeExploiters() {
+	for _, f := range a.bySubject() {
+		a.Heading(2, "Who exploits "+f.name)
+		asked, rest := sectionsOf(f.first.Entities[0], f.links, []graph.Kind{graph.Actor})
+		for _, s := range append(asked, rest...) {
+			a.writeSection(s, true, f.cite)
+		}
+		a.Heading(2, "Triage")
+	}
+}
+
 // writeAskedIDs answers "is this product affected by that CVE?" before the
 // rest, and returns the findings that were asked about.
 func (a *answer) writeAskedIDs(r *report.Report, cite string) (asked []*report.Finding) {
 	if r.Inputs[0].Components == 0 {
 		return nil
 	}
+	for _, d := range r.Dismissed {
+		if d.Reason == report.NotAffected {
+			a.say(cite, "%s does not affect %s.", d.ID, d.Component)
+		}
+	}
 	ids, _ := vuln.FindIDs(a.text)
 	for _, f := range r.Findings {
 		if !slices.ContainsFunc(f.IDs(), func(id string) bool { return slices.Contains(ids, id) }) {
 			continue
 		}
-		switch asked = append(asked, f); {
-		case f.Component != nil:
+		if asked = append(asked, f); f.Component != nil {
 			a.say(cite, "%s is affected by %s (%s match).", f.Component.Label(), f.ID, f.Match)
-		case r.Complete:
-			a.say(cite, "%s does not affect the version that you named.", f.ID)
-		default:
-			a.say(cite, "Whether %s affects the version that you named could not be settled.", f.ID)
+		} else {
+			a.say(cite, "Whether %s affects what you named could not be settled: no mirrored source gives its affected versions for that.", f.ID)
 		}
 	}
 	return asked

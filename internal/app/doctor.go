@@ -48,7 +48,7 @@ func (a *App) checkWorkspace(ctx context.Context) Check {
 		_, total, err = store.Recent(ctx, 1)
 	}
 	if err != nil {
-		return Check{"workspace", Failed, err.Error(), "make the home writable, or set ASSAY_HOME to a folder that is"}
+		return Check{"workspace", Failed, err.Error(), "make sure that the home is writable; if the file is damaged, move it aside or restore a copy"}
 	}
 	return Check{Name: "workspace", Result: OK, Detail: plain.Count(total, "run") + " stored"}
 }

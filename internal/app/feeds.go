@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -37,7 +38,8 @@ func (a *App) Sync(ctx context.Context, names []string, opts feed.Options) ([]fe
 		return nil, err
 	}
 	if opts.From != "" && !slices.ContainsFunc(feeds, func(f *feed.Feed) bool { return f.IsIn(opts.From) }) {
-		return nil, fault.Invalid("%s holds none of the feeds; each belongs in a folder of its own, as in %s/%s", opts.From, feeds[0].Name, feeds[0].Files[0])
+		return nil, fault.Invalid("%s holds no file for %s; each feed belongs in a folder of its own, as in %s/%s",
+			opts.From, cmp.Or(strings.Join(names, " or "), "any feed"), feeds[0].Name, feeds[0].Files[0])
 	}
 	return a.Mirror.Sync(ctx, feeds, opts), nil
 }

@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,6 +69,23 @@ func TestABrokenFileKeepsTheOldDataAndStopsNoOtherFeed(t *testing.T) {
 				t.Errorf("%s as %.20q: %+v", path, broken, o)
 			}
 		}
+	}
+}
+
+func TestATableThatHalvesIsRefused(t *testing.T) {
+	table := func(rows int) testkit.Files {
+		var text strings.Builder
+		for i := range rows {
+			fmt.Fprintf(&text, "CVE-2099-%d,0.1,0.1\n", 1000+i)
+		}
+		return testkit.Files{epssFile: "cve,epss,percentile\n" + text.String()}
+	}
+	a := testkit.Import(t, testkit.NewApp(t), table(200).Write(t))
+	if o := importFiles(t, a, table(50))["epss"]; o.Result != feed.NotSynced || o.Records != 200 {
+		t.Errorf("%+v", o)
+	}
+	if o := syncFeeds(t, a, feed.Options{From: table(50).Write(t), Rebuild: true})["epss"]; o.Records != 50 {
+		t.Errorf("with rebuild: %+v", o)
 	}
 }
 

@@ -44,6 +44,10 @@ func TestATypedIDFallsBackToTheCVEList(t *testing.T) {
 	if r := testkit.Triage(t, a, triage.Request{}, "CVE-2099-123456"); r.Rule != "unscored" {
 		t.Errorf("%s: %+v", r.Decision, r.Coverage)
 	}
+	// NVD's API answers 404 here, as it does to a bad key.
+	if r := testkit.Triage(t, a, triage.Request{}, testkit.WithExploit); r.Complete {
+		t.Error("with no record and a failed source, the report is complete")
+	}
 }
 
 func TestNothingFromAFileIsSent(t *testing.T) {

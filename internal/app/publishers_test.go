@@ -91,6 +91,8 @@ func TestWholeFilesAreFetchedOnlyWhenChanged(t *testing.T) {
 		expectSync(t, a, name, feed.Unchanged, records)
 	}
 	p.Serve(testkit.Files{matrix("mobile"): bundle("T9001"), kevAddress: testkit.KEV("CVE-2099-0002", "CVE-2099-0003")})
+	p.Serve(testkit.Files{rawAddress + "rapid7/metasploit-framework/master/db/modules_metadata_base.json": "{}"})
+	expectSync(t, a, "metasploit", feed.NotSynced, 1)
 	expectSync(t, a, "attack", feed.Updated, 2)
 	expectSync(t, a, "kev", feed.Updated, 2)
 	expectIn(t, call(t, a, "kev_check", `{"ids": ["`+testkit.InKEV+`"]}`), `"not_listed"`)

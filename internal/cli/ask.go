@@ -20,7 +20,7 @@ func (s *session) askCommand() *cobra.Command {
 		Short: "Get a cited answer about an actor, a technique or a vulnerability",
 		Example: "  assay ask \"What tools does APT41 use?\"\n  assay ask \"How do I mitigate T1003.001?\"\n" +
 			"  assay ask \"We run Apache 2.4.49, how bad is it?\" --format markdown",
-		Args:        cobra.MinimumNArgs(1),
+		Args:        needs("a question"),
 		Annotations: map[string]string{moreFormats: "yes"},
 		RunE: func(command *cobra.Command, args []string) error {
 			if s.format != "text" && s.format != "json" && s.format != "markdown" {

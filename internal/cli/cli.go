@@ -126,6 +126,16 @@ func (s *session) start(command *cobra.Command, _ []string) error {
 	return nil
 }
 
+// needs refuses a command that has no argument, and says what is missing.
+func needs(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("give " + what)
+		}
+		return nil
+	}
+}
+
 // warn writes one line to stderr.
 func (s *session) warn(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.Stderr, "assay:", plain.Line(fmt.Sprintf(format, args...)))

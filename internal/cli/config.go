@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,7 +60,11 @@ func (s *session) store(key, value string) error {
 		return err
 	}
 	now, _ := config.Load(map[string]string{"home": s.app.Config.Home}, s.Getenv) // another setting may still be broken
-	return s.printSettings(slices.DeleteFunc(now.Values, func(v config.Value) bool { return v.Key != config.Key(key) }))
+	shown := slices.DeleteFunc(now.Values, func(v config.Value) bool { return v.Key != config.Key(key) })
+	if value != "" && shown[0].Origin != filepath.Base(now.File()) {
+		s.warn("it is stored, but %s overrides the file", shown[0].Origin)
+	}
+	return s.printSettings(shown)
 }
 
 func (s *session) printSettings(values []config.Value) error {

@@ -31,6 +31,23 @@ func (f *reportFlags) addTo(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.also, "output", nil, "also write the report to a file, as `format=file`; may be repeated")
 }
 
+// checkOutputs refuses an --output that is malformed, or that would replace a file that was read.
+func (f *reportFlags) checkOutputs(read []string) error {
+	for _, also := range f.also {
+		name, path, _ := strings.Cut(also, "=")
+		if _, err := export.Find(name); err != nil || path == "" {
+			return fault.Invalid("--output %.80q is not a format and a file, such as sarif=assay.sarif; the formats are %s", also, strings.Join(export.Names(), ", "))
+		}
+		target, _ := os.Stat(path)
+		for _, input := range read {
+			if info, _ := os.Stat(input); target != nil && info != nil && info.Mode().IsRegular() && os.SameFile(info, target) {
+				return fault.Invalid("--output %s would replace an input", also)
+			}
+		}
+	}
+	return nil
+}
+
 func (s *session) writeReport(r *report.Report, format export.Format, f reportFlags) error {
 	f.Version = app.Version()
 	f.Root, _ = os.Getwd() // without it, SARIF names files by their base names
@@ -48,10 +65,7 @@ func (s *session) writeReport(r *report.Report, format export.Format, f reportFl
 	}
 	for _, also := range f.also {
 		name, path, _ := strings.Cut(also, "=")
-		format, err := export.Find(name)
-		if err != nil || path == "" {
-			return fault.Invalid("--output %.80q is not a format and a file, such as sarif=assay.sarif; the formats are %s", also, strings.Join(export.Names(), ", "))
-		}
+		format, _ := export.Find(name) // checkOutputs has seen it
 		output, err := render(format)
 		if err != nil {
 			return err
@@ -74,6 +88,9 @@ func (s *session) exportCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			format, err := export.Find(s.format)
 			if err != nil {
+				return err
+			}
+			if err := flags.checkOutputs(args); err != nil {
 				return err
 			}
 			r, err := s.savedReport(command.Context(), args[0])

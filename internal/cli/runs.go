@@ -73,10 +73,11 @@ func writeRuns(p *plain.Page, recent []*runs.Run, total int) {
 	for _, r := range recent {
 		rows = append(rows, []string{r.ID, r.Started.Format(minuteUTC), r.Kind, r.Decision, r.Question})
 	}
-	if len(recent) > 0 {
-		p.Table(rows, 0, 1)
+	if total == 0 {
+		p.Paragraph("There are no runs yet.")
+		return
 	}
-	if total == 0 || total > len(recent) {
+	if p.Table(rows, 0, 1); total > len(recent) {
 		p.Paragraph("%d of %s; --limit shows more.", len(recent), plain.Count(total, "run"))
 	}
 }

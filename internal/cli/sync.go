@@ -86,7 +86,9 @@ func (s *session) statusCommand() *cobra.Command {
 				if s.sample {
 					p.Paragraph(export.SampleNotice)
 				}
-				writeStatus(p, feeds, all)
+				if writeStatus(p, feeds, all); s.app.Config.MaxAge == 0 {
+					p.Heading("max_age is off, so no feed counts as stale.")
+				}
 			})
 		},
 	}

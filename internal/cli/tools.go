@@ -54,7 +54,7 @@ func writeTool(p *plain.Page, t describedTool, withArguments bool) {
 		traits = append(traits, "writes")
 	}
 	if t.Outside {
-		traits = append(traits, "may reach outside")
+		traits = append(traits, "may send its input out")
 	}
 	p.Heading("%s (%s)", t.Name, strings.Join(traits, ", "))
 	p.Hang("  ", t.Description)

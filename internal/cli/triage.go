@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,7 +32,7 @@ advisory ids, package URLs, CPEs, and products with their versions.`
 type triageFlags struct {
 	triage.Options
 	reportFlags
-	vex             []string
+	vex, exclude    []string
 	risks, baseline string
 }
 
@@ -64,15 +65,16 @@ func addPolicyFlags(command *cobra.Command, o *triage.Options) {
 
 func (s *session) withTriageFlags(f *triageFlags, command *cobra.Command) *cobra.Command {
 	addPolicyFlags(command, &f.Options)
-	f.reportFlags.addTo(command)
+	f.addTo(command)
 	flags := command.Flags()
 	flags.StringVar(&f.Exposed, "exposed", "", "yes or no: reachable from public networks; gives BOD 26-04 deadlines")
 	flags.BoolVar(&f.OmitDev, "omit-dev", false, "leave out what only development needs")
 	flags.BoolVar(&f.Live, "live", false, "ask OSV about ecosystems that are not mirrored, and GitHub for proofs of concept; sends names out")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out of a directory search the names or paths that match this `pattern`; may be repeated")
 	flags.StringArrayVar(&f.vex, "vex", nil, "apply this OpenVEX `file`; may be repeated")
 	flags.StringVar(&f.risks, "risks", "", "the `file` of accepted risks (default "+waiver.RisksFile+", if it is there)")
 	flags.StringVar(&f.baseline, "baseline", "", "an earlier JSON report's `file`; only new or worse findings count")
-	command.Args = cobra.MinimumNArgs(1)
+	command.Args = needs("a file, a directory, an id or a product")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		format, err := export.Find(s.format)
 		if err != nil {
@@ -96,7 +98,14 @@ func (s *session) triageRequest(f *triageFlags, args []string) (request triage.R
 	}
 	var vex []string
 	request.Options = f.Options
-	if request.Documents, vex, err = input.Arguments(args, s.Stdin, s.builtInFiles()); err != nil {
+	if request.Documents, vex, err = (input.Reader{Stdin: s.Stdin, Given: s.builtInFiles(), Exclude: f.exclude}).Read(args); err != nil {
+		return request, err
+	}
+	read := slices.Concat(vex, f.vex, []string{f.risks, waiver.RisksFile})
+	for _, doc := range request.Documents {
+		read = append(read, doc.Name)
+	}
+	if err := f.checkOutputs(read); err != nil {
 		return request, err
 	}
 	for _, path := range append(vex, f.vex...) {

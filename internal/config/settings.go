@@ -71,15 +71,14 @@ func parseSwitch(v string) (bool, error) {
 	return false, errors.New("use true or false")
 }
 
-// ParseSpan reads a positive length of time, such as "90m", "36h" or "7d".
+// ParseSpan reads a positive number of hours or days, such as "36h" or "7d".
+// Minutes are refused, since "1m" is as often meant as a month.
 func ParseSpan(v string) (time.Duration, error) {
-	v = strings.ToLower(v)
-	if days, ok := strings.CutSuffix(v, "d"); ok {
-		if n, err := strconv.ParseUint(days, 10, 16); err == nil && n > 0 {
-			return time.Duration(n) * 24 * time.Hour, nil
+	for suffix, unit := range map[string]time.Duration{"d": 24 * time.Hour, "h": time.Hour} {
+		number, ok := strings.CutSuffix(strings.ToLower(v), suffix)
+		if n, err := strconv.ParseUint(number, 10, 16); ok && err == nil && n > 0 {
+			return time.Duration(n) * unit, nil
 		}
-	} else if span, err := time.ParseDuration(v); err == nil && span > 0 {
-		return span, nil
 	}
 	return 0, errors.New("use a number of days or hours, such as 7d or 36h")
 }

@@ -107,7 +107,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	started := time.Now()
-	reply, host, err := c.send(ctx, r)
+	reply, host, err := c.send(ctx, r) //nolint:bodyclose // the caller closes it, through the guard
 	if err != nil {
 		cancel(nil)
 		err = c.describe(host, err)

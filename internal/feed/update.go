@@ -161,8 +161,12 @@ func (u *Update) discard() {
 	_ = os.RemoveAll(u.scratch) // else the next update clears it
 }
 
+// Real feeds only grow, so one of this many records that halves has lost them.
+const largeFeed = 100
+
 func (u *Update) publish() (result Result, detail string, err error) {
-	if u.tx == nil && u.err == nil && u.Previous.Build != "" && !u.fromFolder {
+	// An empty delta changes nothing, but an empty file in place of a whole feed is a failure.
+	if u.tx == nil && u.err == nil && u.Previous.Build != "" && !u.fromFolder && (u.feed.Merges || u.fileDate.IsZero()) {
 		return Unchanged, "", u.mirror.noteCheck(u.feed, checkNote{u.Previous.Build, u.started, u.State})
 	}
 	if u.feed.Finish != nil {
@@ -178,6 +182,9 @@ func (u *Update) publish() (result Result, detail string, err error) {
 		return "", "", errors.New("it holds no usable record")
 	case u.fromFolder && !u.patching && !u.stated.IsZero() && u.stated.Before(u.Previous.Dated):
 		return Unchanged, "the mirror is newer than the folder; --rebuild replaces it all the same", nil
+	case u.Previous.Records >= largeFeed && info.Records < u.Previous.Records/2:
+		return "", "", fmt.Errorf("it holds %d records and the mirror has %d, so it is probably cut short; --rebuild replaces it all the same",
+			info.Records, u.Previous.Records)
 	}
 	u.Exec(`DELETE FROM feed`)
 	u.Exec(`INSERT INTO feed VALUES (?)`, db.JSON(info))

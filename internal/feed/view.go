@@ -174,6 +174,9 @@ func (v *View) coverage(u *use) Coverage {
 		c.AsOf = u.info.Day()
 	}
 	advice := "run `assay sync " + quoted(u.feed.Name) + "`"
+	if v.mirror.Client.Offline() {
+		advice += " while online, or with --from"
+	}
 	if u.fetchErr != nil {
 		advice = "fetching it failed: " + u.fetchErr.Error()
 	}

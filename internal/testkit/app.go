@@ -17,7 +17,7 @@ import (
 
 // NewApp returns an offline Assay with an empty home. Settings are given as
 // "key=value", and go online only together with a feed_gateway.
-func NewApp(t testing.TB, settings ...string) *app.App {
+func NewApp(t *testing.T, settings ...string) *app.App {
 	t.Helper()
 	flags := map[string]string{"home": t.TempDir(), "max_age": "off"}
 	for _, setting := range settings {
@@ -35,7 +35,7 @@ func NewApp(t testing.TB, settings ...string) *app.App {
 }
 
 // Import syncs a folder, and ends the test if a feed fails.
-func Import(t testing.TB, a *app.App, folder string, names ...string) *app.App {
+func Import(t *testing.T, a *app.App, folder string, names ...string) *app.App {
 	t.Helper()
 	outcomes, err := a.Sync(t.Context(), names, feed.Options{From: folder})
 	Must(t, err)
@@ -46,13 +46,13 @@ func Import(t testing.TB, a *app.App, folder string, names ...string) *app.App {
 }
 
 // WithFeeds returns an Assay that has [Signals] and more feeds.
-func WithFeeds(t testing.TB, feeds ...Files) *app.App {
+func WithFeeds(t *testing.T, feeds ...Files) *app.App {
 	t.Helper()
 	return Import(t, NewApp(t), Signals().With(feeds...).Write(t))
 }
 
 // WithSample returns an Assay that has the built-in sample.
-func WithSample(t testing.TB) *app.App {
+func WithSample(t *testing.T) *app.App {
 	t.Helper()
 	folder := t.TempDir()
 	Must(t, sample.WriteFeeds(folder))
@@ -61,7 +61,7 @@ func WithSample(t testing.TB) *app.App {
 
 // Triage runs a request on inputs: files' content or, if that is one line with
 // no bracket at its start, words.
-func Triage(t testing.TB, a *app.App, request triage.Request, inputs ...string) *report.Report {
+func Triage(t *testing.T, a *app.App, request triage.Request, inputs ...string) *report.Report {
 	t.Helper()
 	for i, text := range inputs {
 		doc, err := input.Parse("input-"+string(rune('a'+i)), []byte(text))

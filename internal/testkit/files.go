@@ -26,7 +26,7 @@ func (f Files) With(more ...Files) Files {
 }
 
 // Write puts the files in a new temporary directory.
-func (f Files) Write(t testing.TB) string {
+func (f Files) Write(t *testing.T) string {
 	t.Helper()
 	root := t.TempDir()
 	for path, content := range f {
@@ -59,7 +59,7 @@ func Gzip(text string) string {
 }
 
 // Must ends the test on an error.
-func Must(t testing.TB, err error) {
+func Must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -67,7 +67,7 @@ func Must(t testing.TB, err error) {
 }
 
 // Data returns a path in the folder of real data, or skips the test if there is none.
-func Data(t testing.TB, path string) string {
+func Data(t *testing.T, path string) string {
 	t.Helper()
 	root := os.Getenv("ASSAY_TEST_DATA")
 	if root == "" {

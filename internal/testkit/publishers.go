@@ -22,7 +22,7 @@ type Publishers struct {
 }
 
 // NewPublishers starts a server that answers 404 until it is given files.
-func NewPublishers(t testing.TB) *Publishers {
+func NewPublishers(t *testing.T) *Publishers {
 	t.Helper()
 	p := &Publishers{handlers: map[string]http.HandlerFunc{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -79,6 +79,8 @@ func listComponents(_ context.Context, in DocumentInput) (*ComponentsResult, err
 // ServicesResult has one page of a scan's services.
 type ServicesResult struct {
 	Services []Service `json:"services"`
+	// Problems names what Nmap did not finish.
+	Problems []string `json:"problems,omitempty"`
 	tool.Page
 }
 
@@ -100,9 +102,14 @@ func listServices(_ context.Context, in DocumentInput) (*ServicesResult, error) 
 		return nil, fault.Invalid("the content is %s, not Nmap XML", doc.Format)
 	}
 	out := &ServicesResult{}
-	for _, c := range tool.Take(pager, doc.Components) {
+	for _, c := range doc.Components {
+		if c.Service == nil {
+			out.Problems = append(out.Problems, c.Name+": "+c.Skip)
+			continue
+		}
 		out.Services = append(out.Services, Service{c.Service.Address, c.Name, c.Version, c.Service.Banner, c.CPEs})
 	}
+	out.Services, out.Problems = tool.Take(pager, out.Services), tool.Take(pager, out.Problems)
 	out.Page = pager.Page
 	return out, nil
 }

@@ -84,7 +84,7 @@ func (in OSVInput) component() (c bom.Component, err error) {
 	if in.PURL == "" {
 		e, release := ecosystem.Split(in.Ecosystem)
 		if c.Ecosystem = ecosystem.Named(string(e)); c.Ecosystem == "" {
-			return c, fault.Invalid("there is no ecosystem %q; the ecosystems are %v", in.Ecosystem, ecosystem.All())
+			return c, fault.Invalid("there is no ecosystem %q; the ecosystems are %q", in.Ecosystem, ecosystem.All())
 		}
 		c.SetRelease(cmp.Or(release, in.Ecosystem), ecosystem.OS{})
 	}

@@ -4,10 +4,12 @@ package attack
 
 import (
 	"errors"
+	"strings"
 
 	"assay.example/assay/internal/egress"
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/graph"
+	"assay.example/assay/internal/vuln"
 )
 
 // Feeds lists this package's feeds.
@@ -77,9 +79,26 @@ func importMatrix(u *feed.Update, f *feed.File) error {
 	for _, c := range claims {
 		if c.Subject, c.Object, c.Source = keys[c.Subject], keys[c.Object], "attack"; c.Subject != "" && c.Object != "" && c.Subject != c.Object {
 			graph.PutClaim(u, c)
+			putNamedCVEs(u, c)
 		}
 	}
 	return err
+}
+
+// putNamedCVEs links whoever uses a technique to the CVEs that the procedure's
+// text names, since ATT&CK has no relationship for that.
+func putNamedCVEs(u *feed.Update, procedure graph.Claim) {
+	if procedure.Relation != Uses || !strings.Contains(procedure.Description, "CVE") {
+		return
+	}
+	for sentence := range strings.SplitAfterSeq(procedure.Description, ". ") {
+		ids, _ := vuln.FindIDs(sentence)
+		for _, id := range vuln.CVEs(ids) {
+			graph.PutClaim(u, graph.Claim{
+				Subject: procedure.Subject, Relation: exploits, Object: id, Description: strings.TrimSpace(sentence), Source: procedure.Source, Derived: true,
+			})
+		}
+	}
 }
 
 // errIfCurrent is for an object with no id, which some retired ones never had.

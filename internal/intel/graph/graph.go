@@ -49,6 +49,8 @@ type Claim struct {
 	Subject, Relation, Object string
 	Description               string
 	Source                    string
+	// Derived is set when Assay drew the claim from the text in Description.
+	Derived bool
 }
 
 // RevokedBy is the relation from a revoked entity to its successor.
@@ -59,7 +61,8 @@ const Schema = `
 	CREATE TABLE entities (key TEXT PRIMARY KEY, revision BIGINT NOT NULL, entity TEXT NOT NULL, description TEXT NOT NULL);
 	CREATE TABLE names (name TEXT, key TEXT, spelling TEXT NOT NULL, PRIMARY KEY (name, key));
 	CREATE TABLE claims (
-		subject TEXT NOT NULL, relation TEXT NOT NULL, object TEXT NOT NULL, source TEXT NOT NULL, description TEXT NOT NULL
+		subject TEXT NOT NULL, relation TEXT NOT NULL, object TEXT NOT NULL, source TEXT NOT NULL, description TEXT NOT NULL,
+		derived BOOLEAN NOT NULL
 	);
 	CREATE UNIQUE INDEX claims_by_subject ON claims (subject, relation, object, source);
 	CREATE INDEX claims_by_object ON claims (object, relation);`
@@ -83,12 +86,16 @@ func PutEntity(u *feed.Update, e Entity, revision int64) {
 		WHERE excluded.revision >= revision`, e.Key, revision, db.JSON(e), description) == 0 {
 		return
 	}
-	for _, name := range append([]string{e.Key, e.Name}, e.Aliases...) {
+	names := append([]string{e.Key, e.Name}, e.Aliases...)
+	if e.Kind == Actor { // people say Lazarus and Sandworm
+		names = append(names, strings.TrimSuffix(strings.TrimSuffix(e.Name, " Group"), " Team"))
+	}
+	for _, name := range names {
 		u.Exec(`INSERT OR IGNORE INTO names VALUES (?, ?, ?)`, Normalise(name), e.Key, name)
 	}
 }
 
 // PutClaim stores a claim once.
 func PutClaim(u *feed.Update, c Claim) {
-	u.Exec(`INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?)`, c.Subject, c.Relation, c.Object, c.Source, c.Description)
+	u.Exec(`INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?)`, c.Subject, c.Relation, c.Object, c.Source, c.Description, c.Derived)
 }

@@ -30,6 +30,8 @@ type Neighbour struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	Source      string `json:"source"`
+	// Derived is set when the link was drawn from the text in Description.
+	Derived bool `json:"derived,omitzero"`
 }
 
 // Find returns every entity that has a name, alias or id. Entities that share
@@ -84,7 +86,8 @@ func (r Reader) Neighbours(ctx context.Context, key string) []Neighbour {
 	add := func(c Claim, direction, other string) {
 		if c.Relation != RevokedBy {
 			keys, neighbours = append(keys, other), append(neighbours, Neighbour{
-				Of: key, Relation: c.Relation, Direction: direction, Key: other, Description: plain.Shorten(c.Description, maxClaimText), Source: c.Source,
+				Of: key, Relation: c.Relation, Direction: direction, Key: other, Description: plain.Shorten(c.Description, maxClaimText),
+				Source: c.Source, Derived: c.Derived,
 			})
 		}
 	}

@@ -40,7 +40,7 @@ func (r Reader) describe(ctx context.Context, e *Entity) {
 }
 
 func claimColumns(c *Claim) []any {
-	return []any{&c.Subject, &c.Relation, &c.Object, &c.Source, &c.Description}
+	return []any{&c.Subject, &c.Relation, &c.Object, &c.Source, &c.Description, &c.Derived}
 }
 
 // From returns the claims whose subject is one of the keys.

@@ -40,6 +40,8 @@ type Component struct {
 	Line int
 	// Dev is set when the file says that only development needs the component.
 	Dev bool
+	// Ships is set when the file says the opposite, whatever pulls the component in.
+	Ships bool
 	// Skip is the reason why the component cannot be checked, where only the
 	// reader can know it. A missing or inexact version needs no Skip.
 	Skip string
@@ -74,6 +76,8 @@ type Reported struct {
 	Ratings   []vuln.Rating
 	Fixes     []string
 	Malicious bool
+	// Ignored is set when the scanner's own settings put the finding aside.
+	Ignored bool
 }
 
 // Edge says that one component depends on, or contains, another.
@@ -87,6 +91,11 @@ type Edge struct {
 func (d *Document) Add(c Component) int {
 	d.Components = append(d.Components, c)
 	return len(d.Components) - 1
+}
+
+// Skip adds something that the document admits to leaving out.
+func (d *Document) Skip(name, reason string) {
+	d.Add(Component{Package: ecosystem.Package{Name: name}, Skip: reason})
 }
 
 // Link records that from, which may be [Root], depends on to.

@@ -6,6 +6,8 @@ import "slices"
 type Graph struct {
 	doc     *Document
 	parents [][]int
+	// children is shifted by one, to make room for Root.
+	children [][]Edge
 	// via is the previous step on a shortest path from the top, and direct is
 	// that path's first component.
 	via, direct []int
@@ -21,7 +23,7 @@ func NewGraph(doc *Document) *Graph {
 		doc: doc, parents: make([][]int, n), direct: make([]int, n),
 		via: slices.Repeat([]int{unreached}, n), production: make([]bool, n),
 	}
-	children := make([][]Edge, n+1) // shifted by one to make room for Root
+	children := make([][]Edge, n+1)
 	for _, e := range doc.Edges {
 		children[e.From+1] = append(children[e.From+1], e)
 		g.parents[e.To] = append(g.parents[e.To], e.From)
@@ -33,17 +35,18 @@ func NewGraph(doc *Document) *Graph {
 		}
 	}
 	// Production paths are walked first, so that they are the ones shown.
-	g.walk(children, true)
-	g.walk(children, false)
+	g.children = children
+	g.walk(true)
+	g.walk(false)
 	return g
 }
 
-func (g *Graph) walk(children [][]Edge, productionOnly bool) {
+func (g *Graph) walk(productionOnly bool) {
 	seen := make([]bool, len(g.via))
 	for queue := []int{Root}; len(queue) > 0; queue = queue[1:] {
 		from := queue[0]
-		for _, e := range children[from+1] {
-			if seen[e.To] || productionOnly && e.Dev {
+		for _, e := range g.children[from+1] {
+			if seen[e.To] || productionOnly && (e.Dev || g.doc.Components[e.To].Dev) {
 				continue
 			}
 			seen[e.To] = true
@@ -60,9 +63,10 @@ func (g *Graph) walk(children [][]Edge, productionOnly bool) {
 }
 
 // IsDev reports whether only development needs a component: the file says so,
-// or every path to it takes a development edge.
+// or every path to it leads through something that only development needs.
 func (g *Graph) IsDev(i int) bool {
-	return g.doc.Components[i].Dev || g.via[i] != unreached && !g.production[i]
+	c := &g.doc.Components[i]
+	return c.Dev || !c.Ships && g.via[i] != unreached && !g.production[i]
 }
 
 // Paths returns up to limit dependency paths to a component, one for each
@@ -97,39 +101,27 @@ func (g *Graph) path(parent, i int) []string {
 	return path
 }
 
-// Ancestors returns everything that pulls a component in, [Root] included.
-func (g *Graph) Ancestors(i int) []int {
-	found, seen := []int{Root, i}, map[int]bool{Root: true, i: true}
-	for next := 1; next < len(found); next++ {
-		for _, parent := range g.parents[found[next]] {
-			if !seen[parent] {
-				found, seen[parent] = append(found, parent), true
-			}
-		}
+// Below marks the components that any of some others pull in.
+func (g *Graph) Below(tops []int) []bool { return g.reach(tops, nil) }
+
+// ReachedAvoiding marks the components that have a path from the top which
+// passes through none of some others.
+func (g *Graph) ReachedAvoiding(avoided []int) []bool {
+	blocked := map[int]bool{}
+	for _, i := range avoided {
+		blocked[i] = true
 	}
-	return slices.Delete(found, 1, 2)
+	return g.reach([]int{Root}, blocked)
 }
 
-// OnlyUnder reports whether every path to a component passes through an
-// ancestor, which may be [Root], that satisfies is.
-func (g *Graph) OnlyUnder(i int, is func(ancestor int) bool) bool {
-	if is(Root) {
-		return true
-	}
-	seen, found := map[int]bool{i: true}, false
-	for queue := []int{i}; len(queue) > 0; queue = queue[1:] {
-		for _, parent := range g.parents[queue[0]] {
-			switch {
-			case parent == Root:
-				return false
-			case seen[parent]:
-			case is(parent):
-				found = true
-			default:
-				queue = append(queue, parent)
+func (g *Graph) reach(starts []int, blocked map[int]bool) []bool {
+	reached := make([]bool, len(g.via))
+	for queue := slices.Clone(starts); len(queue) > 0; queue = queue[1:] {
+		for _, e := range g.children[queue[0]+1] {
+			if !reached[e.To] && !blocked[queue[0]] {
+				reached[e.To], queue = true, append(queue, e.To)
 			}
-			seen[parent] = true
 		}
 	}
-	return found
+	return reached
 }

@@ -70,6 +70,17 @@ func About(ctx context.Context, view *feed.View, name product.Name) []product.Ap
 	return all
 }
 
+// StartingWith returns a few products whose names start with some text, by number of CVEs.
+func StartingWith(ctx context.Context, view *feed.View, text string) []product.Name {
+	const shortest = 4
+	if len(product.Key(text)) < shortest {
+		return nil
+	}
+	return feed.Rows(ctx, view, NVD, func(n *product.Name) []any { return []any{&n.Vendor, &n.Product} },
+		`SELECT applicability ->> 'vendor', applicability ->> 'product' FROM products WHERE product > ?1 AND product < ?1 || '~'
+		GROUP BY product, vendor ORDER BY count(*) DESC LIMIT 3`, product.Key(text))
+}
+
 // Vendor is a maker of a product, and the number of CVEs that it has for it.
 type Vendor struct {
 	product.Name

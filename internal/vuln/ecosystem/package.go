@@ -48,6 +48,8 @@ func FromPURL(purl string, listed Listing) (Package, error) {
 		p.Ecosystem = Maven
 		if u.Namespace != "" {
 			p.Name = strings.ReplaceAll(u.Namespace, "/", ".") + ":" + u.Name
+		} else if name := strings.Replace(listed.Name, "/", ":", 1); strings.HasSuffix(name, ":"+u.Name) {
+			p.Name = name
 		}
 		return p, nil
 	}
@@ -93,7 +95,7 @@ func (p *Package) readDistro(u packageurl.PackageURL, os OS) {
 	}
 	p.SetRelease(cmp.Or(q["distro"], q["os_version"]), os)
 
-	source, sourceVersion, _ := strings.Cut(q["upstream"], "@")
+	source, sourceVersion, _ := strings.Cut(cmp.Or(q["upstream"], q["source"]), "@")
 	if nvr, ok := strings.CutSuffix(source, ".src.rpm"); ok {
 		if fields := strings.Split(nvr, "-"); len(fields) > 2 {
 			cut := len(fields) - 2

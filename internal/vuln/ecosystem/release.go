@@ -2,6 +2,7 @@ package ecosystem
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -52,6 +53,9 @@ func (e Ecosystem) ReleaseInVersion(version string) string {
 	return ""
 }
 
+// Extended follows a release in advisories for its minor releases with extended support.
+const Extended = " extended"
+
 // Split reads an OSV ecosystem such as "Ubuntu:Pro:18.04:LTS". Product lines
 // with packages of their own, which an SBOM does not tell apart from the main
 // one, keep their full name as the release and so match nothing.
@@ -60,7 +64,11 @@ func Split(osvName string) (e Ecosystem, release string) {
 	e = Ecosystem(base)
 	switch e {
 	case RedHat:
-		if !strings.HasPrefix(rest, "enterprise_linux:") && strings.Contains(rest, ":") {
+		line, version, _ := strings.Cut(rest, ":")
+		if slices.Contains([]string{"rhel_eus", "rhel_e4s", "rhel_aus", "rhel_tus"}, line) {
+			return e, e.Release(version) + Extended
+		}
+		if line != "enterprise_linux" && version != "" {
 			return e, rest
 		}
 	case Ubuntu:

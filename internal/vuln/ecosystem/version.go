@@ -61,7 +61,9 @@ func (e Ecosystem) Canonical(version string) string {
 			return strings.TrimSuffix(m[1]+".0-"+m[2]+"."+m[3], "-.")
 		}
 	}
-	if e != Maven && len(version) > 1 && (version[0] == 'v' || version[0] == 'V') && isDigit(version[1]) {
+	// In Maven, "v3-rev20240101-2.0.0" and "v20240101" are releases' own names.
+	if len(version) > 1 && (version[0] == 'v' || version[0] == 'V') && isDigit(version[1]) &&
+		(e != Maven || strings.HasPrefix(strings.TrimLeft(version[1:], "0123456789"), ".")) {
 		return version[1:]
 	}
 	return version

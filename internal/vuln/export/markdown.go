@@ -19,8 +19,8 @@ func renderMarkdown(r *report.Report, o Options) ([]byte, error) {
 		d.Paragraph(plain.Markdown(SampleNotice))
 	}
 	d.Paragraph(plain.Markdown(Tally(r)))
-	for _, gap := range r.Gaps {
-		d.Item(plain.Markdown(gap))
+	for _, line := range append(Remarks(r), r.Gaps...) {
+		d.Item(plain.Markdown(line))
 	}
 	if shown := blocking(r); len(shown) > 0 {
 		d.Heading(3, shown[0].ID+when(shown[0].Title != "", ": "+shown[0].Title))
@@ -59,13 +59,13 @@ func renderMarkdown(r *report.Report, o Options) ([]byte, error) {
 // links links to exploits.
 func MarkdownFacts(f *report.Finding, r *report.Report, links int) (items []string) {
 	for _, fact := range Facts(f, r.Coverage) {
-		item := "**" + fact.Label + ":** " + plain.Markdown(fact.Value)
+		parts := []string{"**" + fact.Label + ":** " + plain.Markdown(fact.Value)}
 		if fact.Label == "Exploits" {
 			for _, e := range first(f.Exploits, links) {
-				item += "; " + plain.MarkdownLink(e.Title, e.URL)
+				parts = append(parts, plain.MarkdownLink(e.Title, e.URL))
 			}
 		}
-		items = append(items, item)
+		items = append(items, strings.Join(parts, "; "))
 	}
 	return items
 }

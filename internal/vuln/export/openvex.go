@@ -28,7 +28,7 @@ type vexStatement struct {
 
 type vexProduct struct {
 	ID            string            `json:"@id,omitempty"`
-	Identifiers   map[string]string `json:"identifiers"`
+	Identifiers   map[string]string `json:"identifiers,omitempty"`
 	Subcomponents []vexProduct      `json:"subcomponents,omitempty"`
 }
 
@@ -61,7 +61,8 @@ func renderOpenVEX(r *report.Report, o Options) ([]byte, error) {
 }
 
 func statement(f *report.Finding, r *report.Report) (s vexStatement, err error) {
-	s.Vulnerability.Name, s.Vulnerability.Aliases = f.ID, f.Aliases
+	s.Vulnerability.Name = f.ID
+	s.Vulnerability.Aliases = slices.DeleteFunc(slices.Clone(f.Aliases), func(id string) bool { return slices.Contains(f.Bundles, id) })
 	if s.Products, err = products(f, r); err != nil {
 		return s, err
 	}
@@ -84,15 +85,16 @@ func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
 	if c == nil || c.PURL+c.CPE == "" {
 		return nil, fault.Invalid("VEX needs a product with a package URL or a CPE, and %s has none; give an SBOM, a lockfile or a package URL", f.ID)
 	}
-	own := vexProduct{Identifiers: map[string]string{"cpe23": c.CPE}}
-	if c.PURL != "" {
-		own = purlProduct(c.PURL)
-	}
+	own := identified(cmp.Or(c.PURL, c.CPE))
 	var subjects []string
 	for _, l := range c.Locations {
 		if at := slices.IndexFunc(r.Inputs, func(in report.Input) bool { return in.Name == l.File }); at >= 0 {
 			subjects = append(subjects, r.Inputs[at].SubjectPURL)
 		}
+	}
+	// A statement that was read in is never written out any wider.
+	if f.Suppression != nil && len(f.Suppression.Products) > 0 {
+		subjects = slices.Clone(f.Suppression.Products)
 	}
 	if slices.Sort(subjects); subjects == nil {
 		return []vexProduct{own}, nil
@@ -101,7 +103,7 @@ func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
 	for _, subject := range slices.Compact(subjects) {
 		p := own
 		if subject != "" && subject != c.PURL {
-			p = purlProduct(subject)
+			p = identified(subject)
 			p.Subcomponents = []vexProduct{own}
 		}
 		all = append(all, p)
@@ -109,6 +111,12 @@ func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
 	return all, nil
 }
 
-func purlProduct(purl string) vexProduct {
-	return vexProduct{ID: purl, Identifiers: map[string]string{"purl": purl}}
+func identified(identifier string) vexProduct {
+	switch {
+	case strings.HasPrefix(identifier, "pkg:"):
+		return vexProduct{ID: identifier, Identifiers: map[string]string{"purl": identifier}}
+	case strings.HasPrefix(identifier, "cpe:2.3:"):
+		return vexProduct{Identifiers: map[string]string{"cpe23": identifier}}
+	}
+	return vexProduct{ID: identifier}
 }

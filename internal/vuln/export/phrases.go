@@ -59,6 +59,14 @@ func Tally(r *report.Report) string {
 	return text + "."
 }
 
+// Remarks says what typed names were taken to mean, and gives the report's notes.
+func Remarks(r *report.Report) (lines []string) {
+	for _, reading := range r.Readings {
+		lines = append(lines, fmt.Sprintf("%q was read as %s.", reading.Words, strings.TrimRight(reading.As, ":*")))
+	}
+	return append(lines, r.Notes...)
+}
+
 // Decision writes a finding's decision, with its floor if it is unknown.
 func Decision(f *report.Finding) string {
 	if f.Decision == vuln.Unknown {
@@ -75,7 +83,7 @@ func Facts(f *report.Finding, coverage []feed.Coverage) []Fact {
 	facts := []Fact{{"Decision", Decision(f) + " by the rule " + f.Rule + ": " + f.Reason}}
 	if c := f.Component; c != nil {
 		facts = append(facts, Fact{"Installed", c.Label() + when(c.Dev, " (development only)")},
-			Fact{"Fixed in", fixedIn(f)}, Fact{"Found in", places(c.Locations, 4)},
+			Fact{"Fixed in", fixedIn(f)}, Fact{"Found in", places(c.Locations, 4) + when(c.LocationTotal > 0, ", of "+plain.Number(c.LocationTotal)+" in all")},
 			Fact{"Path", path(c)})
 	}
 	facts = append(facts, Fact{"Severity", severity(f)}, Fact{"KEV", exploitation(f, coverage)}, Fact{"EPSS", epssScore(f, coverage)},

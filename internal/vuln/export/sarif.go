@@ -47,7 +47,7 @@ func renderSARIF(r *report.Report, o Options) ([]byte, error) {
 		"runs": []object{{
 			"tool":        object{"driver": object{"name": "Assay", "version": cmp.Or(o.Version, "unknown"), "rules": w.rules}},
 			"results":     w.results,
-			"invocations": []object{{"executionSuccessful": len(r.Gaps) == 0, "toolExecutionNotifications": w.notifications(r)}},
+			"invocations": []object{{"executionSuccessful": len(r.Gaps) == 0 && r.Decision != vuln.Unknown, "toolExecutionNotifications": w.notifications(r)}},
 			"properties":  object{"decision": r.Decision, "complete": r.Complete, "coverage": r.Coverage, "sample": r.Sample},
 		}},
 	})
@@ -62,7 +62,7 @@ func (w *sarifWriter) notifications(r *report.Report) (all []object) {
 		add("error", gap)
 	}
 	if w.cut > 0 {
-		add("warning", fmt.Sprintf("The %s least urgent results are left out, to stay within GitHub's limit.", plain.Number(w.cut)))
+		add("warning", fmt.Sprintf("%s results are left out, to stay within the limits on results and on a component's locations.", plain.Number(w.cut)))
 	}
 	for _, section := range setAside(r, 100) {
 		for _, item := range section.items {
@@ -84,7 +84,7 @@ func (w *sarifWriter) addResults(f *report.Finding) {
 	locations, name := []report.Location{{}}, ""
 	if c := f.Component; c != nil {
 		if name = string(c.Ecosystem) + "/" + c.Name; len(c.Locations) > 0 {
-			locations = c.Locations
+			locations, w.cut = c.Locations, w.cut+max(c.LocationTotal-len(c.Locations), 0)
 		}
 	}
 	for _, l := range locations {

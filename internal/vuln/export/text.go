@@ -39,12 +39,21 @@ func renderText(r *report.Report, o Options) ([]byte, error) {
 	if len(r.Findings) != 1 || r.Counts.Checked+r.Counts.Unchecked > 1 {
 		w.Paragraph("%s", Tally(r))
 	}
+	for _, remark := range Remarks(r) {
+		w.Paragraph("%s", remark)
+	}
 	for _, gap := range r.Gaps {
 		w.Hang("  ! ", gap)
 	}
 	w.writeFindings()
 	w.writeFixes()
 	w.writeSetAside()
+	if len(r.Findings) > 0 && (r.Gate == nil || o.All) {
+		w.Heading("Reasoning:")
+		for _, step := range r.Reasoning {
+			w.Hang("  - ", step)
+		}
+	}
 	if sources := Sources(r.Coverage); sources != "" {
 		w.Gap()
 		w.Hang("Data: ", sources)

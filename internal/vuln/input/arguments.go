@@ -16,25 +16,33 @@ import (
 // StandardInput is the name of what is read from "-".
 const StandardInput = "stdin"
 
-// Arguments reads a command line's inputs: files, directories, "-" and words.
-// Given holds files that are not on disk. Arguments also returns the paths that
+// Reader reads a command line's inputs.
+type Reader struct {
+	Stdin io.Reader
+	// Given holds files that are not on disk.
+	Given map[string][]byte
+	// Exclude holds the patterns of what a directory search leaves out.
+	Exclude []string
+}
+
+// Read takes files, directories, "-" and words. It also returns the paths that
 // turned out to be OpenVEX documents.
-func Arguments(arguments []string, stdin io.Reader, given map[string][]byte) (documents []*bom.Document, vex []string, err error) {
+func (r Reader) Read(arguments []string) (documents []*bom.Document, vex []string, err error) {
 	var words []string
 	for _, argument := range arguments {
 		info, err := os.Stat(argument)
 		var found []*bom.Document
 		switch {
 		case argument == "-":
-			found, err = readOne(StandardInput, func(name string) ([]byte, error) { return ReadAll(name, stdin) })
-		case given[argument] != nil:
-			found, err = readOne(argument, func(name string) ([]byte, error) { return given[name], nil })
+			found, err = readOne(StandardInput, func(name string) ([]byte, error) { return ReadAll(name, r.Stdin) })
+		case r.Given[argument] != nil:
+			found, err = readOne(argument, func(name string) ([]byte, error) { return r.Given[name], nil })
 		case err != nil && looksLikePath(argument):
 			err = describe(argument, err)
 		case err != nil:
 			words, err = append(words, argument), nil
 		case info.IsDir():
-			found, err = Search(argument)
+			found, err = Search(argument, r.Exclude)
 		default:
 			if found, err = readOne(argument, ReadFile); errors.Is(err, ErrVEX) && len(arguments) > len(vex)+1 {
 				vex, err = append(vex, argument), nil

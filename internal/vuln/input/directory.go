@@ -1,6 +1,8 @@
 package input
 
 import (
+	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -10,132 +12,154 @@ import (
 
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/vuln/bom"
-	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // These hold installed copies of dependencies, whose own lockfiles say nothing
 // about the project.
 var installedDirectories = []string{".git", "node_modules", "vendor", ".venv", "venv", "site-packages", ".tox", "bower_components"}
 
-// A manifest declares dependencies without fixing their versions.
-var manifests = map[string]ecosystem.Ecosystem{
-	"package.json": ecosystem.NPM, "pom.xml": ecosystem.Maven, "build.gradle": ecosystem.Maven, "build.gradle.kts": ecosystem.Maven,
-	"cargo.toml": ecosystem.Cargo, "pyproject.toml": ecosystem.PyPI, "pipfile": ecosystem.PyPI, "gemfile": ecosystem.RubyGems,
-	"composer.json": ecosystem.Packagist, "pubspec.yaml": ecosystem.Pub, "mix.exs": ecosystem.Hex, ".csproj": ecosystem.NuGet,
-}
+// Files with these names list dependencies in ways that Assay does not read.
+var unsupported = strings.Fields("bun.lockb deno.lock podfile.lock conan.lock renv.lock environment.yml environment.yaml conda-lock.yml " +
+	"pixi.lock cabal.project.freeze stack.yaml.lock paket.lock gopkg.lock glide.lock")
+
+// A name like this is meant as an input, so the file is never passed over in silence.
+var suggestiveName = lazyRegexp(`(^|[._-])(s?bom|cdx|cyclonedx|spdx|syft|grype|trivy|nmap)([._-].*)?\.(json|xml)(\.gz)?$|\.(cdx|spdx)(\.ya?ml|\.rdf|\.gz)?$|` +
+	`^requirements.*\.(txt|lock)$`)
 
 type search struct {
+	root      string
+	exclude   []string
 	formats   []bom.Format
 	documents []*bom.Document
 	manifests []string
 }
 
-// Search reads every input in a directory tree. A manifest that no lockfile or
-// SBOM speaks for becomes a component that cannot be checked.
-func Search(root string) ([]*bom.Document, error) {
-	s := &search{formats: Formats()}
+// Search reads every input in a directory tree, except under the paths or names
+// that match a pattern in exclude. What looks like a list of dependencies and
+// cannot be read becomes a component that cannot be checked.
+func Search(root string, exclude []string) ([]*bom.Document, error) {
+	formats := slices.DeleteFunc(Formats(), func(f bom.Format) bool { return f.Files == nil })
+	s := &search{root: filepath.Clean(root), exclude: exclude, formats: formats}
 	// The separator makes the walk follow a root that is a link.
-	err := filepath.WalkDir(filepath.Clean(root)+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return describe(file, err)
-		case !entry.IsDir():
-			return s.visit(file)
-		case slices.Contains(installedDirectories, entry.Name()) && filepath.Clean(file) != filepath.Clean(root):
-			return filepath.SkipDir
-		}
-		return nil
-	})
-	if err != nil {
+	if err := filepath.WalkDir(s.root+string(filepath.Separator), s.visit); err != nil {
 		return nil, err
 	}
-	s.addUnlockedManifests()
+	for _, file := range unlocked(s.manifests, s.documents) {
+		s.addUnread(file, "a manifest with no lockfile or SBOM, so no versions are known")
+	}
 	if len(s.documents) == 0 {
 		return nil, fault.Invalid("%s: the directory holds no SBOM, lockfile or scan", root)
 	}
 	return s.documents, nil
 }
 
-func (s *search) visit(file string) error {
-	name := strings.ToLower(filepath.Base(file))
-	if manifestOf(name) != "" {
+func (s *search) visit(file string, entry fs.DirEntry, err error) error {
+	relative, _ := filepath.Rel(s.root, file)
+	switch name := strings.ToLower(filepath.Base(file)); {
+	case err != nil:
+		return describe(file, err)
+	case relative == ".":
+	case slices.Contains(installedDirectories, name) || s.isExcluded(filepath.ToSlash(relative)):
+		if entry.IsDir() {
+			return filepath.SkipDir
+		}
+	case entry.IsDir():
+	case entry.Type() == fs.ModeSymlink && s.leadsToOtherDirectory(file):
+		s.addUnread(file, "a link to a directory elsewhere, which is not followed")
+	case manifestOf(file) != "":
 		s.manifests = append(s.manifests, file)
-		return nil
+	case slices.Contains(unsupported, name):
+		s.addUnread(file, "a lockfile that Assay does not read; make an SBOM of it")
+	case filepath.Base(filepath.Dir(file)) == "requirements":
+		return s.consider(file, "requirements-"+name)
+	default:
+		return s.consider(file, name)
 	}
-	if filepath.Base(filepath.Dir(file)) == "requirements" {
-		name = "requirements-" + name
+	return nil
+}
+
+func (s *search) isExcluded(relative string) bool {
+	return slices.ContainsFunc(s.exclude, func(pattern string) bool {
+		pattern = path.Clean(filepath.ToSlash(pattern))
+		byPath, _ := path.Match(pattern, relative)
+		byName, _ := path.Match(pattern, path.Base(relative))
+		return byPath || byName
+	})
+}
+
+func (s *search) leadsToOtherDirectory(link string) bool {
+	resolve := func(path string) string {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path) // a broken link leads to no directory
+		return path + string(filepath.Separator)
 	}
-	certain := false // that a file of this name is meant as an input
+	info, _ := os.Stat(link)
+	return info != nil && info.IsDir() && !strings.HasPrefix(resolve(link), resolve(s.root))
+}
+
+func (s *search) consider(file, name string) error {
 	var candidates []bom.Format
+	isLockfile := false
 	for _, format := range s.formats {
 		for _, pattern := range format.Files {
 			if matched, _ := path.Match(pattern, name); matched {
-				candidates, certain = append(candidates, format), certain || pattern == name
+				candidates, isLockfile = append(candidates, format), isLockfile || pattern == name
 			}
 		}
 	}
-	certain = certain || strings.Contains(name, ".cdx.") || strings.Contains(name, ".spdx") || strings.Contains(name, "bom.")
+	meant := isLockfile || suggestiveName().MatchString(name)
+	if meant {
+		candidates = s.formats
+	}
 	if candidates == nil {
 		return nil
 	}
-	return s.read(file, candidates, certain)
-}
-
-func (s *search) read(file string, candidates []bom.Format, certain bool) error {
-	if info, err := os.Stat(file); !certain && (err != nil || info.Size() > MaxBytes) || err == nil && !info.Mode().IsRegular() {
+	if info, _ := os.Stat(file); !meant && (info == nil || info.Size() > MaxBytes) || info != nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	content, err := ReadFile(file)
+	text, err := readText(file)
 	if err != nil {
 		return err
-	}
-	text, err := bom.NewText(content)
-	if err != nil {
-		return describe(file, err)
 	}
 	doc, err := parse(file, text, candidates)
 	if doc != nil {
 		s.documents = append(s.documents, doc)
-	} else if err == nil && certain {
-		s.addUnread(file, explainUnknown(text).Error())
 	}
-	return err
+	if doc != nil || err != nil || !meant {
+		return err
+	}
+	return s.explain(file, text, isLockfile)
+}
+
+func readText(file string) (*bom.Text, error) {
+	content, err := ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return bom.NewText(content)
+}
+
+// explain deals with a file that is meant as an input and is none. One that is
+// broken is an error, and one of some other kind is only not checked.
+func (s *search) explain(file string, text *bom.Text, isLockfile bool) error {
+	why, structured := explainUnknown(text), slices.Contains([]string{".json", ".xml"}, strings.ToLower(filepath.Ext(file)))
+	onlyComments := true
+	for line := range bytes.Lines(text.Bytes) {
+		line = bytes.TrimSpace(line)
+		onlyComments = onlyComments && (len(line) == 0 || line[0] == '#')
+	}
+	switch {
+	case errors.Is(why, ErrVEX), onlyComments && !structured && !isLockfile:
+	case isLockfile, structured && errors.Is(why, errBroken):
+		return describe(file, why)
+	default:
+		s.addUnread(file, why.Error())
+	}
+	return nil
 }
 
 func (s *search) addUnread(file, reason string) {
-	s.documents = append(s.documents, &bom.Document{
-		Name: file, Format: "not read", Components: []bom.Component{{Package: ecosystem.Package{Name: file}, Skip: reason}},
-	})
-}
-
-func manifestOf(name string) ecosystem.Ecosystem {
-	if e := manifests[name]; e != "" {
-		return e
-	}
-	return manifests[filepath.Ext(name)]
-}
-
-func (s *search) addUnlockedManifests() {
-	type place struct {
-		directory string
-		ecosystem ecosystem.Ecosystem
-	}
-	locked := map[place]bool{}
-	for _, doc := range s.documents {
-		directory := filepath.Dir(doc.Name)
-		locked[place{directory, doc.Subject.Ecosystem}] = true
-		for i := range doc.Components {
-			locked[place{directory, doc.Components[i].Ecosystem}] = true
-		}
-	}
-	for _, file := range s.manifests {
-		// A workspace keeps one lockfile, above its members.
-		at := place{filepath.Dir(file), manifestOf(strings.ToLower(filepath.Base(file)))}
-		for !locked[at] && at.directory != filepath.Dir(at.directory) {
-			at.directory = filepath.Dir(at.directory)
-		}
-		if !locked[at] {
-			s.addUnread(file, "a manifest with no lockfile or SBOM beside it, so no versions are known")
-		}
-	}
+	doc := &bom.Document{Name: file, Format: "not read"}
+	doc.Skip(file, reason)
+	s.documents = append(s.documents, doc)
 }

@@ -56,26 +56,33 @@ func parse(name string, text *bom.Text, formats []bom.Format) (*bom.Document, er
 	return nil, nil
 }
 
+// errBroken marks a file that is damaged, as opposed to one of another kind.
+var errBroken = errors.New("it cannot be read")
+
 func explainUnknown(t *bom.Text) error {
 	switch {
 	case len(bytes.TrimSpace(t.Bytes)) == 0:
-		return errors.New("it is empty")
+		return fmt.Errorf("%w: it is empty", errBroken)
+	case bytes.HasPrefix(t.Bytes, []byte("<<<<<<< ")) || t.Mentions("\n<<<<<<< "):
+		return fmt.Errorf("%w: it has an unresolved merge conflict", errBroken)
 	case t.HasKey("statements") && t.Mentions("openvex"):
 		return ErrVEX
 	case t.HasKey("artifacts"):
 		return errors.New("it looks like Syft's own format; run Syft with -o cyclonedx-json")
 	case t.Starts('{') || t.Starts('['):
 		if err := t.DecodeJSON(new(bom.Ignored)); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", errBroken, err)
 		}
 	case t.Starts('<'):
 		if err := t.DecodeXML(new(struct{})); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", errBroken, err)
 		}
 	case bytes.IndexByte(t.Head(), 0) >= 0:
 		return errors.New("it is not text; if it is compressed, unpack it first")
+	case documentLine(t) > 1:
+		return fmt.Errorf("%w: line 1: other text, such as a log, stands before the document that starts on line %d", errBroken, documentLine(t))
 	}
-	return errors.New("it is not an SBOM, a lockfile, a scanner's JSON report, Nmap XML or a list of ids and package URLs")
+	return errors.New("it is not an SBOM, a lockfile with versions, a scanner's JSON report, Nmap XML or a list of ids and package URLs")
 }
 
 // ReadFile returns a file's content, within the limit.

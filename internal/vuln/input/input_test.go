@@ -81,7 +81,17 @@ Relationship: SPDXRef-b CONTAINED_BY SPDXRef-a`, "2:a@1.0.0; 10:a@1.0.0>b"},
 	{"osv-scanner JSON", `{"results": [{"packages": [
 {"package": {"name": "a", "version": "1.0.0", "ecosystem": "npm"}, "dependency_groups": ["dev"], "vulnerabilities": [` +
 		testkit.Advisory("A-1", "npm", "a", "introduced=0 fixed=2.0.0") + `]}]}]}`, "2:a@1.0.0 dev has A-1[] [2.0.0]"},
-	{"list", "Open items\nId;Package\n\n\"cve-2099-0001\";pkg:npm/a@1.0.0\n# CVE-2099-0002\nCVE‑2099‑0003,\n", "CVE-2099-0001; CVE-2099-0003; 4:a@1.0.0"},
+	{"list", "Open items\nId;Package\n\n\"cve-2099-0001\";pkg:npm/a@1.0.0\n# CVE-2099-0002\nCVE‑2099‑0003,\nb@1.0;\n", "CVE-2099-0001; CVE-2099-0003; 4:a@1.0.0; 7:b@1.0"},
+	{"Nmap XML", `<nmaprun><host timedout="true"><address addr="192.0.2.1"/><ports>
+<port><state state="open"/><service product="PostgreSQL" version="9.3.10 - 9.3.20"><cpe>cpe:/a:postgresql:postgresql:9.3</cpe></service></port>
+<port><state state="open"/><service product="MySQL" version="5.5.5-10.3.23-MariaDB-1"><cpe>cpe:/a:mysql:mysql:5.5.5</cpe></service></port>
+<port><state state="open"/><service product="Acme" version="1" extrainfo="(CentOS) PHP/5.4.1"/></port></ports></host>
+<runstats><finished exit="error"/></runstats></nmaprun>`, "2:PostgreSQL@9.3.10 - 9.3.20; 3:MariaDB@10.3.23; 4:Acme@1; 4:PHP@5.4.1; 0:192.0.2.1; 0:the rest of the scan"},
+	{"Trivy JSON", `{"SchemaVersion": 2, "ArtifactName": "infra", "Results": [{"Class": "config"}]}`, "0:infra"},
+	{"CycloneDX JSON", `{"bomFormat": "CycloneDX", "metadata": {"component": {"purl": "pkg:npm/app@1.0.0"}}, "components": []}`, "0:file"},
+	{"CycloneDX JSON", `{"bomFormat": "CycloneDX", "components": [{"type": "operating-system", "name": "AcmeOS", "cpe": "cpe:/o:acme:os:1"},
+{"bom-ref": "t", "name": "t", "scope": "excluded"}, {"bom-ref": "u", "group": "acme", "purl": "pkg:maven/u@1", "name": "u"}, {"bom-ref": "v", "name": "v", "scope": "required"}],
+"dependencies": [{"ref": "t", "dependsOn": ["u", "v"]}]}`, "1:AcmeOS; 2:t dev; 2:t>acme:u@1 dev; 2:t>v"},
 }
 
 func TestFormats(t *testing.T) {
@@ -110,6 +120,7 @@ func TestAFileThatIsCutShortIsRefused(t *testing.T) {
 func TestErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n": "empty", "\x1f\x8b\x00": "unpack it", "Dear all,\nhello again\n": "not an SBOM", `{"artifacts": []}`: "Syft",
+		"error: cannot resolve pkg:npm/a@1.0.0\n": "not an SBOM", "Scanning...\n" + testkit.SBOM("pkg:npm/a@1.0.0"): "starts on line 2",
 		"{\"bomFormat\": \"CycloneDX\",\n\"components\": [{\"name\": []}]}":      `line 2, column 25: "/components/0/name"`,
 		`{"bomFormat": "CycloneDX", "a": ` + strings.Repeat("[", 20000):          "max depth",
 		"<bom>" + strings.Repeat("<a>", 2000):                                    "deeper than the limit",
@@ -133,19 +144,24 @@ func TestAFilePastTheLimitIsNotRead(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	t.Chdir(testkit.Files{
-		"package.json": "{}", "apps/web/package.json": "{}", "tsconfig.json": "// not even JSON", "java/pom.xml": "<project/>",
+		"package.json": `{"workspaces": []}`, "apps/web/package.json": "{}", "a/fixtures/go.mod": "", "tool/setup.py": "", "ios/Podfile.lock": "", "app.syft.json": `{"artifacts": []}`,
+		"requirements.txt": "e==1\n", "tsconfig.json": "// not even JSON", "java/pom.xml": "<project/>",
 		"package-lock.json":                `{"lockfileVersion": 1, "dependencies": {"a": {"version": "1.0.0"}}}`,
-		"node_modules/a/package-lock.json": "broken", "build/anything.json": testkit.SBOM("pkg:npm/b@1.0.0"), "rust/Cargo.lock": "",
-		"requirements/base.txt": "c==1\n", "requirements/dev.txt": "-r base.txt\nd==1\n", "notes.txt": "CVE-2099-0001",
+		"node_modules/a/package-lock.json": "broken", "build/anything.json": testkit.SBOM("pkg:npm/b@1.0.0"), "requirements/base.txt": "c==1\n", "requirements/dev.txt": "-r base.txt\nd==1\n", "notes.txt": "CVE-2099-0001",
 	}.Write(t))
-	documents, _, err := input.Arguments([]string{".", "package-lock.json"}, nil, nil)
+	documents, _, err := input.Reader{Exclude: []string{"fixtures"}}.Read([]string{".", "package-lock.json"})
 	testkit.Must(t, err)
 	var got []string
 	for _, doc := range documents {
 		got = append(got, filepath.ToSlash(describe(doc)))
 	}
-	if want := "[1:b@1.0.0 1:a@1.0.0 1:c@1 2:d@1 0:rust/Cargo.lock 0:java/pom.xml]"; fmt.Sprint(got) != want {
+	if want := "[0:app.syft.json 1:b@1.0.0 0:ios/Podfile.lock 1:a@1.0.0 1:c@1 2:d@1 1:e@1 0:java/pom.xml 0:tool/setup.py]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	for name, content := range map[string]string{"Cargo.lock": "", "sbom.json": "", "trivy.json": "INFO done\n{\"SchemaVersion\": 2}", "yarn.lock": "<<<<<<< HEAD\n"} {
+		if _, err := input.Search(testkit.Files{name: content, "requirements.txt": "a==1\n"}.Write(t), nil); !fault.IsInvalid(err) {
+			t.Errorf("a broken %s gives %v", name, err)
+		}
 	}
 }
 

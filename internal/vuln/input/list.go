@@ -1,33 +1,72 @@
 package input
 
 import (
-	"fmt"
 	"strings"
 
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/vuln"
 	"assay.example/assay/internal/vuln/bom"
+	"assay.example/assay/internal/vuln/ecosystem"
 )
 
-// listFormat is any text that names ids, package URLs or CPEs: a list, a
+// listFormat is text that names ids, package URLs or CPEs: a list, a
 // spreadsheet's export, a bulletin. A directory search never takes it.
 func listFormat() bom.Format {
 	return bom.Format{Name: "list", Detect: isList, Read: readList}
 }
 
 func isList(t *bom.Text) bool {
-	var found bom.Document
-	return !t.Starts('{') && !t.Starts('[') && !t.Starts('<') && readList(&bom.Text{Bytes: t.Head()}, &found) == nil &&
-		len(found.IDs)+len(found.Components) > 0
+	if t.Mentions("\x00") || documentLine(t) > 0 {
+		return false
+	}
+	for _, line := range (&bom.Text{Bytes: t.Head()}).Lines() {
+		if readLine(&bom.Document{}, line, 0) {
+			return true
+		}
+	}
+	return false
 }
 
-func readList(t *bom.Text, doc *bom.Document) error {
-	cells := strings.NewReplacer(",", " ", ";", " ", "|", " ", `"`, " ")
-	for number, line := range t.Lines() {
-		if strings.ContainsRune(line, 0) {
-			return fmt.Errorf("line %d: it is not text", number)
+var documentStart = lazyRegexp(`^\s*(\{\s*("|$)|\[\s*([{"]|$)|<[?!a-zA-Z])`)
+
+// documentLine returns the first line that starts JSON or XML, or 0.
+func documentLine(t *bom.Text) int {
+	for number, line := range (&bom.Text{Bytes: t.Head()}).Lines() {
+		if documentStart().MatchString(line) {
+			return number
 		}
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			takeIdentifiers(doc, cells.Replace(line), number)
+	}
+	return 0
+}
+
+var hasVersion = lazyRegexp(`\d\.\d`)
+
+func readList(t *bom.Text, doc *bom.Document) error {
+	inHeading := true
+	for number, line := range t.Lines() {
+		if line = strings.Trim(line, " \t,;|\"-=:"); line == "" || line[0] == '#' {
+			continue
+		}
+		if readLine(doc, line, number) {
+			inHeading = false
+		} else if !inHeading || hasVersion().MatchString(line) {
+			doc.Add(bom.Component{Package: ecosystem.Package{Name: plain.Shorten(line, 60)}, Line: number, Skip: "the line has no id, package URL or CPE"})
 		}
 	}
 	return nil
+}
+
+// readLine reports whether a line gave anything. An id counts anywhere, but a
+// purl or a CPE only at the start of a cell, so that an error message is no list.
+func readLine(doc *bom.Document, line string, number int) bool {
+	before := len(doc.IDs) + len(doc.Components)
+	for cell := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",;|\t\"", r) }) {
+		if cell = strings.TrimLeft(cell, " -*'`"); strings.HasPrefix(strings.ToLower(cell), "pkg:") || strings.HasPrefix(strings.ToLower(cell), "cpe:") {
+			takeIdentifiers(doc, cell, number)
+		} else {
+			ids, _ := vuln.FindIDs(cell)
+			doc.IDs = append(doc.IDs, ids...)
+		}
+	}
+	return len(doc.IDs)+len(doc.Components) > before
 }

@@ -84,7 +84,14 @@ func (t *Target) claims(entries []entry, advisories map[string]*osv.Advisory) []
 	}
 	// A distro's record of one CVE is more exact than an advisory that bundles it.
 	claims = slices.DeleteFunc(claims, func(c *claim) bool { return c.isBundle() && hasOwnRecord[c.cves[0]] && !stillOpen[c.cves[0]] })
+	if t.Ecosystem.IsRPM() {
+		claims = nearestLines(claims, entries, advisories)
+	}
 	for _, r := range t.Reported {
+		if r.Ignored {
+			t.Dismissed = append(t.Dismissed, Dismissal{r.ID, "the scanner's own settings ignore it"})
+			continue
+		}
 		a := &osv.Advisory{ID: r.ID, Aliases: r.Aliases, Bundled: r.Bundled, Summary: r.Summary, Ratings: r.Ratings, Malicious: r.Malicious}
 		claims = append(claims, splitBundle(claim{advisory: a, fixes: r.Fixes})...)
 	}
@@ -155,12 +162,17 @@ func withOwnCVEs(groups [][]*claim, groupsOf map[string][]int) [][]*claim {
 }
 
 func (t *Target) match(evaluator *osv.Evaluator, claims []*claim) *Match {
-	m := &Match{}
+	m := &Match{Caveat: t.caveat}
 	for _, c := range claims {
 		m.CVEs, m.IDs = append(m.CVEs, c.cves...), append(append(m.IDs, c.cves...), c.advisory.ID)
 		m.IDs = append(m.IDs, slices.DeleteFunc(slices.Clone(c.advisory.Aliases), vuln.IsCVE)...)
 		m.Vouched = m.Vouched || cveInID(c.advisory.ID) == "" && !c.isBundle()
-		m.Add(c.advisory)
+		if m.Add(c.advisory); len(c.advisory.Bundled) > 1 {
+			m.Bundles = append(m.Bundles, c.advisory.ID)
+		}
+		if c.entries != nil && !slices.ContainsFunc(c.entries, func(en entry) bool { return en.distance != otherStream }) {
+			m.Caveat = "only another module stream has an advisory for it"
+		}
 	}
 	m.IDs, m.CVEs = vuln.SortIDs(m.IDs), vuln.SortIDs(m.CVEs)
 	if own := slices.DeleteFunc(slices.Clone(claims), (*claim).isBundle); len(own) > 0 {

@@ -35,6 +35,13 @@ func (m *Matcher) Feeds(targets []*Target) []*feed.Feed {
 	if len(products) > 0 {
 		feeds = append(feeds, cve.NVD)
 	}
+	if slices.ContainsFunc(products, (*Target).mayBePackage) {
+		for _, e := range registries {
+			if packages[e] == nil {
+				feeds = append(feeds, osv.Feed(e))
+			}
+		}
+	}
 	return feeds
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/vuln/ecosystem"
@@ -16,12 +15,16 @@ import (
 type entry struct {
 	*osv.Affected
 	// version is the target's, as this package name knows it.
-	version string
-	affects bool
+	version  string
+	affects  bool
+	distance distance
 }
 
 func (m *Matcher) matchPackages(ctx context.Context, e ecosystem.Ecosystem, targets []*Target) {
 	source := m.source(ctx, e, targets)
+	if e == ecosystem.Maven {
+		m.guessGroups(ctx, targets)
+	}
 	queries := make([][]ecosystem.Query, len(targets))
 	wanted := make([]osv.Wanted, 0, len(targets))
 	for i, t := range targets {
@@ -41,7 +44,7 @@ func (m *Matcher) matchPackages(ctx context.Context, e ecosystem.Ecosystem, targ
 	for i, t := range targets {
 		entries[i] = t.evaluate(evaluator, queries[i], byName)
 		for _, en := range entries[i] {
-			if en.affects || startsLater(evaluator, en) {
+			if en.affects || e.IsRPM() || startsLater(evaluator, en) {
 				needed[en.Advisory] = true
 			}
 		}
@@ -53,6 +56,7 @@ func (m *Matcher) matchPackages(ctx context.Context, e ecosystem.Ecosystem, targ
 	if !m.canRelyOn(ctx, source, e, targets) {
 		return
 	}
+	doubtBinaries(e, targets, byName)
 	for i, t := range targets {
 		if entries[i] != nil {
 			t.fold(evaluator, entries[i], advisories)
@@ -80,30 +84,27 @@ func (t *Target) evaluate(evaluator *osv.Evaluator, queries []ecosystem.Query, b
 			return nil
 		}
 		for _, a := range byName[q.Name] {
-			if (a.Release == "" || a.Release == t.Release) && (!t.Ecosystem.IsRPM() || inSameStream(a, q.Version)) {
-				entries = append(entries, entry{a, q.Version, evaluator.Affects(a, q.Version)})
+			if a.Release != "" && a.Release != t.Release && a.Release != t.Release+ecosystem.Extended {
+				continue
 			}
+			en := entry{Affected: a, version: q.Version, affects: evaluator.Affects(a, q.Version)}
+			if t.Ecosystem.IsRPM() {
+				en.distance = distanceOf(a, q.Version)
+			}
+			if en.distance != unrelated {
+				entries = append(entries, en)
+			}
+		}
+	}
+	for _, en := range entries {
+		if !en.affects && len(en.Intervals) > 0 {
+			t.ruledOut = append(t.ruledOut, en.Advisory)
 		}
 	}
 	if !slices.ContainsFunc(entries, func(en entry) bool { return en.affects }) {
 		return nil
 	}
 	return entries
-}
-
-// inSameStream keeps the fixes of an RPM module's stream, such as nodejs:20,
-// away from other streams and from the plain package.
-func inSameStream(a *osv.Affected, version string) bool {
-	stream := func(v string) string {
-		if !strings.Contains(v, ".module") {
-			return ""
-		}
-		_, v = ecosystem.Epoch(v)
-		major, _, _ := strings.Cut(v, ".")
-		return major
-	}
-	fixes := a.Fixes()
-	return len(fixes) == 0 || slices.ContainsFunc(fixes, func(fix string) bool { return stream(fix) == stream(version) })
 }
 
 // startsLater reports whether an upgrade could run into the advisory.

@@ -21,10 +21,10 @@ type productMatcher struct {
 }
 
 func (m *Matcher) matchProducts(ctx context.Context, targets []*Target) {
-	if len(targets) == 0 {
+	p := productMatcher{m, map[product.Name]statements{}}
+	if targets = slices.DeleteFunc(targets, func(t *Target) bool { return t.mayBePackage() && p.recognisePackage(ctx, t) }); len(targets) == 0 {
 		return
 	}
-	p := productMatcher{m, map[product.Name]statements{}}
 	m.View.Consult(ctx, cve.NVD)
 	info, mirrored := m.View.Info(ctx, cve.NVD)
 	missing := cve.MissingYears(info)
@@ -59,19 +59,22 @@ func (p productMatcher) matchProduct(ctx context.Context, t *Target) {
 	for _, name := range names {
 		for id, applicabilities := range p.statementsAbout(ctx, name) {
 			if said[id] = append(said[id], applicabilities...); t.CPE == "" {
-				t.CPE = product.CPE{Part: "a", Name: product.Renames(name)[0], Version: build.Upstream}.String()
+				t.CPE = product.CPE{Part: t.part(), Name: product.Renames(name)[0], Version: build.Upstream}.String()
 			}
 		}
 	}
 	switch {
 	case names == nil:
 		t.Unchecked = "its CPE is not valid"
-	case !product.IsVersion(build.Upstream):
+	case !product.IsVersion(build.Upstream), t.Spoken && !isExact(version):
 		t.Unchecked = "no exact version"
 	case len(said) == 0:
 		t.Unchecked = "NVD knows no product named " + names[0].String()
 	default:
 		t.matchStatements(said, build.Upstream)
+		if t.Spoken && t.Service == nil && slices.ContainsFunc(t.versions.fixes, func(fix string) bool { return strings.HasPrefix(fix, version+".") }) {
+			t.Undecided = version + " was read as " + version + ".0, and its later releases differ; give the whole version"
+		}
 		p.settleBanner(ctx, t, product.Renames(names[0])[0], build)
 	}
 }
@@ -86,6 +89,16 @@ func (t *Target) productNames() (names []product.Name, version string) {
 		}
 	}
 	return names, version
+}
+
+// part says whether the target is an application, an operating system or hardware.
+func (t *Target) part() string {
+	for _, text := range t.CPEs {
+		if cpe, _ := product.ParseCPE(text); cpe.Part == "o" || cpe.Part == "h" {
+			return cpe.Part
+		}
+	}
+	return "a"
 }
 
 func (p productMatcher) statementsAbout(ctx context.Context, name product.Name) statements {
@@ -116,12 +129,17 @@ func (t *Target) matchStatements(said statements, version string) {
 		switch verdict := judge(applicabilities, version, platform); {
 		case verdict.Affected:
 			m := &Match{IDs: []string{id}, CVEs: []string{id}, Caveat: verdict.Caveat, Fixed: t.versions.lowest(fixes, version, affects), affects: affects}
-			if t.Matches = append(t.Matches, m); m.Fixed == "" {
-				m.LastAffected = product.LastAffected(applicabilities)
+			t.Matches = append(t.Matches, m)
+			// Where the installed branch's range ends without a named fix, another branch's fix is no answer.
+			if end := product.EndOfBranch(applicabilities, version); end != "" && !affects(end+".0.1") {
+				m.Fixed, m.LastAffected = "", end
+			} else if m.Fixed == "" {
+				m.LastAffected = product.LastAffected(applicabilities, version)
 			}
 		case verdict.Unreadable:
 			unreadable = append(unreadable, id)
 		default:
+			t.ruledOut = append(t.ruledOut, id)
 			later = append(later, func(v string) bool { return affects(v) && t.versions.lowest(fixes, v, nil) != "" })
 		}
 	}
@@ -155,8 +173,10 @@ func (t *Target) platform() (names []product.Name) {
 	if t.Service == nil {
 		return nil
 	}
+	// What rules a flaw out must hold on every host that has the banner.
 	for _, text := range t.Service.Platform {
-		if cpe, ok := product.ParseCPE(text); ok {
+		lacksIt := func(o Occurrence) bool { return !slices.Contains(o.Component().Service.Platform, text) }
+		if cpe, ok := product.ParseCPE(text); ok && !slices.ContainsFunc(t.Occurrences, lacksIt) {
 			names = append(names, product.Renames(cpe.Name)...)
 		}
 	}

@@ -30,6 +30,16 @@ type Target struct {
 	// listed is set if anything but a scanner's report names the component.
 	listed   bool
 	versions *versions
+	// caveat applies to every match.
+	caveat string
+	// ruledOut holds the advisories and CVEs whose versions were compared with this one.
+	ruledOut []string
+}
+
+// RulesOut reports whether a flaw that did not match is about this component,
+// but other versions of it.
+func (t *Target) RulesOut(ids []string) bool {
+	return t.Unchecked == "" && slices.ContainsFunc(t.ruledOut, func(id string) bool { return slices.Contains(ids, id) })
 }
 
 // Occurrence is one entry of one document.
@@ -46,6 +56,8 @@ func (o Occurrence) Component() *bom.Component { return &o.Doc.Components[o.Inde
 type Match struct {
 	// IDs holds every name of the flaw, and CVEs those to look evidence up by.
 	IDs, CVEs []string
+	// Bundles are those of the IDs that are about other flaws too.
+	Bundles []string
 	Evidence
 	// LastAffected is set only if Fixed is not.
 	Fixed, LastAffected string
@@ -73,7 +85,7 @@ func identify(c *bom.Component) identity {
 		id.rest += strings.Join(c.CPEs, " ")
 	}
 	if c.Service != nil {
-		id.rest += c.Service.Banner + strings.Join(c.Service.Platform, " ")
+		id.rest += c.Service.Banner
 	}
 	return id
 }

@@ -121,5 +121,5 @@ func (t *Target) Upgrade(matches []*Match) string {
 
 // IsClearedBy reports whether an upgrade, which may be "", deals with a match.
 func (t *Target) IsClearedBy(m *Match, upgrade string) bool {
-	return upgrade != "" && (m.Fixed != "" && !m.affects(upgrade) || m.LastAffected != "" && t.versions.compare(upgrade, m.LastAffected) > 0)
+	return upgrade != "" && !m.affects(upgrade) && (m.Fixed != "" || m.LastAffected != "" && t.versions.compare(upgrade, m.LastAffected) > 0)
 }

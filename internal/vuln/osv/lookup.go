@@ -52,7 +52,7 @@ func (m Mirrored) Affecting(ctx context.Context, wanted []Wanted) []Affected {
 	names, releases := make([]string, len(wanted)), []string{""}
 	for i, w := range wanted {
 		if names[i] = w.Name; !slices.Contains(releases, w.Release) {
-			releases = append(releases, w.Release)
+			releases = append(releases, w.Release, w.Release+ecosystem.Extended)
 		}
 	}
 	return m.affected(ctx, `affected WHERE package IN (SELECT value FROM json_each(?)) AND +release IN (SELECT value FROM json_each(?))`,
@@ -62,6 +62,31 @@ func (m Mirrored) Affecting(ctx context.Context, wanted []Wanted) []Affected {
 // InEveryRelease returns what advisories say about one package of a distro.
 func (m Mirrored) InEveryRelease(ctx context.Context, name string) []Affected {
 	return m.affected(ctx, `affected WHERE package = ?`, m.ecosystem.Key(name))
+}
+
+// Known is a package, and the number of advisories about it.
+type Known struct {
+	Ecosystem  ecosystem.Ecosystem
+	Name       string
+	Advisories int
+}
+
+// Called returns the packages that people call by some names, which in Maven
+// may be any group's artifacts. Those with the most advisories come first.
+func (m Mirrored) Called(ctx context.Context, names ...string) []Known {
+	keys := make([]string, len(names))
+	for i, name := range names {
+		keys[i] = m.ecosystem.Key(name)
+	}
+	condition := `package IN (SELECT value FROM json_each(?1))`
+	if m.ecosystem == ecosystem.Maven {
+		condition += ` OR substr(package, instr(package, ':') + 1) IN (SELECT value FROM json_each(?1))`
+	}
+	return feed.Rows(ctx, m.view, m.feed, func(k *Known) []any {
+		k.Ecosystem = m.ecosystem
+		return []any{&k.Name, &k.Advisories}
+	}, `SELECT name, count(DISTINCT advisory) FROM affected WHERE rowid IN (SELECT rowid FROM affected WHERE `+condition+`)
+		GROUP BY package ORDER BY 2 DESC, package`, db.JSON(keys))
 }
 
 // Advisories implements [Source].

@@ -42,10 +42,15 @@ type Verdict struct {
 func (a *Applicability) Evaluate(version string, platform []Name) Verdict {
 	var best Verdict
 	for _, r := range a.Rules {
-		if !r.covers(version) {
+		covered := r.covers(version)
+		if !covered && !r.namesAnUpdateOf(version) {
 			continue
 		}
-		if v := r.conditions(platform); v.Affected && (!best.Affected || v.Caveat == "") {
+		v := r.conditions(platform)
+		if !covered && v.Caveat == "" {
+			v.Caveat = "NVD lists only some updates of this version, and none is given"
+		}
+		if v.Affected && (!best.Affected || v.Caveat == "") {
 			best = v
 		}
 	}
@@ -79,19 +84,42 @@ func (a *Applicability) Fixes() []string {
 }
 
 // LastAffected returns the highest version that is listed as affected, or "" if
-// the affected versions have no end.
-func LastAffected(applicabilities []Applicability) (last string) {
+// the affected versions have no end. A version that starts with a year is a
+// product line of its own, so other years do not count.
+func LastAffected(applicabilities []Applicability, version string) (last string) {
+	year := leading(version, isDigit)
+	if len(year) != len("2019") {
+		year = ""
+	}
 	for i := range applicabilities {
 		for _, r := range applicabilities[i].affectedRanges() {
 			if r.Version+r.Through+r.Before == "" || strings.Contains(r.Through+r.Before, beyond) {
 				return ""
 			}
-			if end := cmp.Or(r.Through, CPE{Version: r.Version, Update: r.Update}.FullVersion()); IsVersion(end) && (last == "" || Compare(end, last) > 0) {
+			if end := cmp.Or(r.Through, CPE{Version: r.Version, Update: r.Update}.FullVersion()); IsVersion(end) && strings.HasPrefix(end, year) &&
+				(last == "" || Compare(end, last) > 0) {
 				last = end
 			}
 		}
 	}
 	return last
+}
+
+// EndOfBranch returns the last version of the range that holds a version, or ""
+// if that range ends in a fix, or does not end.
+func EndOfBranch(applicabilities []Applicability, version string) (end string) {
+	for i := range applicabilities {
+		for _, r := range applicabilities[i].affectedRanges() {
+			switch {
+			case r.Version != "" || !r.covers(version):
+			case r.Through == "" || strings.Contains(r.Through, beyond):
+				return ""
+			case end == "" || Compare(r.Through, end) > 0:
+				end = r.Through
+			}
+		}
+	}
+	return end
 }
 
 func (a *Applicability) affectedRanges() []Rule {
@@ -123,6 +151,12 @@ func (r Rule) covers(version string) bool {
 	}
 	return (r.From == "" || against(r.From) >= 0) && (r.After == "" || against(r.After) > 0) &&
 		(r.Through == "" || against(r.Through) <= 0) && (r.Before == "" || against(r.Before) < 0)
+}
+
+// namesAnUpdateOf reports whether the rule is about a service pack or the like
+// of a version that is given without one.
+func (r Rule) namesAnUpdateOf(version string) bool {
+	return r.Update != "" && Compare(version, r.Version) == 0 && Compare(CPE{Version: r.Version, Update: r.Update}.FullVersion(), version) > 0
 }
 
 func (r Rule) names(version, base string) bool {

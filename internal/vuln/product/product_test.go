@@ -58,12 +58,12 @@ func TestWhatCNAsWrite(t *testing.T) {
 	} {
 		var a product.Applicability
 		testkit.Must(t, json.Unmarshal([]byte(`{"statements": [{"versions": [{"status": "affected", `+versions[1:]+`]}]}`), &a))
-		got := ""
+		var got strings.Builder
 		for _, version := range []string{"1.0", "1.5", "2.0", "2.5"} {
-			got += map[product.Verdict]string{{Affected: true}: "A", {}: "-", {Unreadable: true}: "?"}[a.Evaluate(version, nil)]
+			got.WriteString(map[product.Verdict]string{{Affected: true}: "A", {}: "-", {Unreadable: true}: "?"}[a.Evaluate(version, nil)])
 		}
-		if got != want {
-			t.Errorf("%s gives %s, want %s", versions, got, want)
+		if got.String() != want {
+			t.Errorf("%s gives %s, want %s", versions, &got, want)
 		}
 	}
 }

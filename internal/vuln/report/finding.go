@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,8 +28,10 @@ const (
 // Finding is one flaw in one component, or a flaw that was named by its id.
 type Finding struct {
 	// ID is the CVE where there is one. Aliases are all that was folded into it.
-	ID       string        `json:"id"`
-	Aliases  []string      `json:"aliases"`
+	ID      string   `json:"id"`
+	Aliases []string `json:"aliases"`
+	// Bundles are those of the aliases that are about other flaws too.
+	Bundles  []string      `json:"bundles,omitempty"`
 	Title    string        `json:"title,omitempty"`
 	Decision vuln.Decision `json:"decision"`
 	AtLeast  vuln.Decision `json:"at_least,omitempty"`
@@ -190,6 +193,17 @@ type Suppression struct {
 	Owner         string `json:"owner,omitempty"`
 	Expires       string `json:"expires,omitempty"`
 	Source        string `json:"source"`
+	// Products are those within which alone a statement holds.
+	Products []string `json:"products,omitempty"`
+}
+
+// With returns a suppression that also has the products of another, which may be nil.
+func (s *Suppression) With(other *Suppression) *Suppression {
+	both := *s
+	if other != nil {
+		both.Products = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Products, other.Products))))
+	}
+	return &both
 }
 
 // Accepted is the status of an accepted risk.

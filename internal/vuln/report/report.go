@@ -26,7 +26,11 @@ type Report struct {
 	// Run is the id under which the workspace keeps this report.
 	Run    string  `json:"run,omitempty"`
 	Inputs []Input `json:"inputs"`
-	Counts Counts  `json:"counts"`
+	// Readings say what each typed name was taken to mean.
+	Readings []Reading `json:"readings,omitempty"`
+	// Notes point out options that had less effect than one might expect.
+	Notes  []string `json:"notes,omitempty"`
+	Counts Counts   `json:"counts"`
 
 	// Findings are open, the most urgent first. Suppressed ones are set aside
 	// by a VEX statement or an accepted risk, and take no part in the decision.
@@ -49,6 +53,12 @@ type Input struct {
 	// Subject is what the file describes, and SubjectPURL its package URL.
 	Subject     string `json:"subject,omitempty"`
 	SubjectPURL string `json:"subject_purl,omitempty"`
+}
+
+// Reading is someone's words, and the CPE or package URL that they were checked as.
+type Reading struct {
+	Words string `json:"words"`
+	As    string `json:"as"`
 }
 
 // Counts accounts for every distinct component and id, and for the findings.
@@ -91,6 +101,9 @@ type Dismissed struct {
 	Component string `json:"component,omitempty"`
 	Reason    string `json:"reason"`
 }
+
+// NotAffected is the reason for dismissing a flaw that was named beside a component.
+const NotAffected = "this version is not among the affected ones"
 
 // Fix is the one upgrade that deals with a component's findings.
 type Fix struct {

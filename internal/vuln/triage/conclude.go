@@ -97,9 +97,9 @@ func (t *triage) gate() *report.Gate {
 
 func (t *triage) reasoning() []string {
 	r := t.report
-	steps := []string{fmt.Sprintf("Checked %s of %s distinct components and ids, from %s.",
+	steps := []string{fmt.Sprintf("Components and ids: checked %s of %s, from %s.",
 		plain.Number(r.Counts.Checked), plain.Number(r.Counts.Checked+r.Counts.Unchecked), plain.Count(len(r.Inputs), "input"))}
-	if len(r.Findings)+len(r.Suppressed)+len(r.Dismissed) > 0 {
+	if len(r.Findings) > 1 || len(r.Suppressed)+len(r.Dismissed) > 0 {
 		steps = append(steps, fmt.Sprintf("After folding aliases: %s open, %d suppressed, %d dismissed.",
 			plain.Count(len(r.Findings), "finding"), len(r.Suppressed), len(r.Dismissed)))
 	}

@@ -16,7 +16,7 @@ import (
 // The most that one finding lists.
 const (
 	maxExploits  = 5
-	maxLocations = 100
+	maxLocations = 1000
 	maxPaths     = 3
 	maxTitle     = 160
 )
@@ -81,7 +81,7 @@ func (t *triage) assess(f flaw, id string) *report.Finding {
 	exploit.Sort(s.Exploits)
 	r := &report.Finding{
 		ID: id, Aliases: slices.DeleteFunc(slices.Clone(f.IDs), func(other string) bool { return other == id }),
-		Severity: s.Rating.Severity, Match: report.Confirmed, Fixed: f.Fixed, LastAffected: f.LastAffected,
+		Bundles: f.Bundles, Severity: s.Rating.Severity, Match: report.Confirmed, Fixed: f.Fixed, LastAffected: f.LastAffected,
 		Affects: f.affects, Malicious: s.Malicious, EPSS: s.EPSS,
 		PublicExploit: exploit.IsPublic(s.Exploits), Exploits: s.Exploits[:min(len(s.Exploits), maxExploits)], ExploitTotal: len(s.Exploits),
 	}
@@ -113,7 +113,7 @@ func (t *triage) describe(r *report.Finding, f flaw, s *decide.Signals) {
 		r.Match, r.Notes = report.Unconfirmed, append(r.Notes, "Unconfirmed: "+f.Caveat+".")
 	}
 	if f.target == nil && slices.ContainsFunc(t.report.Inputs, func(in report.Input) bool { return in.Components > 0 }) {
-		r.Notes = append(r.Notes, "Named by its id; it was not found in the components that were checked.")
+		r.Notes = append(r.Notes, "Named by its id. No source gives its affected versions for the components that were checked.")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/vuln"
 	"assay.example/assay/internal/vuln/cve"
 	"assay.example/assay/internal/vuln/match"
@@ -51,6 +52,19 @@ func (t *triage) namedFlaws(ctx context.Context, found []flaw) []flaw {
 	}
 	t.addAffected(ctx, flaws, fetchable, mentions)
 	return flaws
+}
+
+// withoutRuledOut dismisses the named flaws that were compared with a component, and do not affect it.
+func (t *triage) withoutRuledOut(named []flaw, targets []*match.Target) []flaw {
+	return slices.DeleteFunc(named, func(f flaw) bool {
+		before := len(t.report.Dismissed)
+		for _, target := range targets {
+			if target.RulesOut(f.IDs) {
+				t.dismiss(f.IDs[0], target, report.NotAffected)
+			}
+		}
+		return len(t.report.Dismissed) > before
+	})
 }
 
 // advisoriesByID indexes, by every id in them, the advisories that name the ids
@@ -128,6 +142,13 @@ func (t *triage) addAffected(ctx context.Context, flaws []flaw, fetchable []stri
 	details := map[string]*cve.Detail{}
 	if fetchable != nil {
 		details = cve.Typed(ctx, t.view, fetchable)
+	}
+	if slices.ContainsFunc(fetchable, func(id string) bool { return details[id] == nil }) {
+		for _, c := range t.view.Covered().Coverage {
+			if c.Status == feed.Failed && strings.HasSuffix(c.Feed, "-api") {
+				t.report.Gaps = append(t.report.Gaps, c.Problem())
+			}
+		}
 	}
 	t.evidence.records = map[string]*cve.Record{}
 	for id, d := range details {

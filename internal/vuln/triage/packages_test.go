@@ -81,6 +81,10 @@ func TestNamesOfPackages(t *testing.T) {
 			archive("PyPI", advisory("A-1", "PyPI", "ACME_web-kit", "introduced=0")).With(archive("npm", advisory("A-2", "npm", "acme-x", "introduced=0"))),
 			map[string]string{"Acme.Web_Kit==1.0\n": "A-1", "pkg:npm/acme.x@1.0.0": ""},
 		},
+		"a Maven group that a generator guessed": {archive("Maven", advisory("A-1", "Maven", "org.acme:core", "introduced=0 fixed=2")), map[string]string{
+			`{"bomFormat": "CycloneDX", "components": [{"purl": "pkg:maven/core/core@1", "cpe": "cpe:/a:core:core:1"}]}`: "A-1>2?",
+			"pkg:maven/org.other/core@1": "", "pkg:maven/org.acme/core@v2.0": "", "core 1.0": "A-1>2",
+		}},
 		"npm scopes": {
 			archive("npm", advisory("A-1", "npm", "acme-x", "introduced=0"), advisory("A-2", "npm", "@types/acme-x", "introduced=0")),
 			map[string]string{"pkg:npm/%40types/acme-x@1.0.0": "A-2", "pkg:npm/@types/acme-x@1.0.0": "A-2", "pkg:npm/acme-x@1.0.0": "A-1"},
@@ -133,6 +137,10 @@ func TestDistros(t *testing.T) {
 			"pkg:deb/debian/libacme1@2.4-1?upstream=acme&distro=debian-12":         "A-1>2.4-2",
 			"pkg:deb/debian/libacme1@9.0-1?upstream=acme%402.4-1&distro=debian-12": "A-1>2.4-2",
 		}},
+		"binary packages with no source": {archive("Debian", advisory("A-1", "Debian:12", "acme", "introduced=0 fixed=2")), map[string]string{
+			"pkg:deb/debian/libacme1@1?distro=debian-12": "!libacme1",
+			testkit.SBOM("pkg:deb/debian/quiet@1?distro=debian-12", "pkg:deb/debian/libacme1@2?distro=debian-12&upstream=acme"): "",
+		}},
 		"only the matching release": {
 			archive("Debian", advisory("A-1", "Debian:12", "acme", "", `"affected": [`+
 				testkit.Affected("Debian:12", "acme", "introduced=0 fixed=2.4-1+deb12u1")+", "+testkit.Affected("Debian:13", "acme", "introduced=0 fixed=2.6-1")+"]")),
@@ -161,6 +169,18 @@ func TestDistros(t *testing.T) {
 				"pkg:deb/ubuntu/acme@1:2.0-1ubuntu0.10?distro=jammy":             "",
 			},
 		},
+		"parallel lines of an RPM": {
+			archive("Red Hat",
+				advisory("RHSA-2099:1", "Red Hat:enterprise_linux:9::appstream", "web", "introduced=0 fixed=1.22.1-1.module+el9", `"upstream": ["CVE-2099-0101"]`),
+				advisory("RHSA-2099:2", "Red Hat:enterprise_linux:9::appstream", "web", "introduced=0 fixed=1.20.1-2.module+el9", `"upstream": ["CVE-2099-0101"]`),
+				advisory("RHSA-2099:3", "Red Hat:enterprise_linux:9::baseos", "libc", "introduced=0 fixed=2.34-60.el9_2.7", `"upstream": ["CVE-2099-0102"]`),
+				advisory("RHSA-2099:4", "Red Hat:rhel_eus:9.0::baseos", "libc", "introduced=0 fixed=2.34-28.el9_0.4", `"upstream": ["CVE-2099-0102"]`)),
+			map[string]string{
+				"pkg:rpm/redhat/web@1.20.1-2.module%2Bel9": "", "pkg:rpm/redhat/web@1.20.1-1.module%2Bel9": "CVE-2099-0101>1.20.1-2.module+el9",
+				"pkg:rpm/redhat/libc@2.34-28.el9_0.4": "", "pkg:rpm/redhat/libc@2.34-28.el9_0.2": "CVE-2099-0102>2.34-28.el9_0.4",
+				"pkg:rpm/redhat/libc@2.34-40.el9_1.1": "CVE-2099-0102>2.34-60.el9_2.7",
+			},
+		},
 		"RPM distros": {
 			archive("Red Hat",
 				advisory("RHSA-2099:1", "Red Hat:enterprise_linux:9::baseos", "acme", "introduced=0 fixed=1:3.0.7-25.el9", `"related": ["CVE-2099-0101"]`),
@@ -169,7 +189,8 @@ func TestDistros(t *testing.T) {
 			map[string]string{
 				"pkg:rpm/rhel/acme-libs@3.0.7-9.el9?epoch=1&upstream=acme-3.0.7-9.el9.src.rpm&distro=rhel-9.2": "CVE-2099-0101>1:3.0.7-25.el9",
 				"pkg:rpm/redhat/acme@3.0.7-25.el9?epoch=1":                                                     "",
-				"pkg:rpm/redhat/nodejs@18.1.0-1.module%2Bel9.3.0?epoch=1":                                      "",
+				"pkg:rpm/redhat/nodejs@18.1.0-1.module%2Bel9.3.0?epoch=1":                                      "RHSA-2099:2>1:20.11.1-1.module+el9.3.0+1+a?",
+				"pkg:rpm/redhat/nodejs@16.1.0-1.el9?epoch=1":                                                   "",
 				"pkg:rpm/redhat/nodejs@20.1.0-1.module%2Bel9.3.0?epoch=1":                                      "RHSA-2099:2>1:20.11.1-1.module+el9.3.0+1+a",
 				"pkg:rpm/rocky/acme@1.9-2.el8?distro=rocky-8.9":                                                "RLSA-2099:1>0:1.10-2.el8",
 				"pkg:rpm/centos/acme@1.9-2.el7":                                                                "!acme",

@@ -51,8 +51,19 @@ func TestProducts(t *testing.T) {
 			map[string]string{
 				"we run Apache 2.4.49, how bad is it?": "CVE-2099-0101", "Apache/2.4.49 (Unix)": "CVE-2099-0101", "apache httpd version 2.4.50 on port 80": "",
 				"Apache 2.4.49 on Ubuntu 22.04": "CVE-2099-0101?", "Apache Tomcat 9.0.1 and Apache 2.4.49": "CVE-2099-0101 CVE-2099-0102>9.0.2",
+				"Apache 2.4.62 and 2.4.49": "CVE-2099-0101", "version 2.4.49 of Apache": "CVE-2099-0101", "Apache 2": "!Apache", "npm left-pad 1.0.0": "A-1",
+				"Apache 2.4.62 and Acme Gateway": "!Acme Gateway", "Apache 2.4.50, CVE-2099-0101": "-CVE-2099-0101", "Apache 2.4.50, CVE-2099-0102": "CVE-2099-0102",
 				"relay 1.0": "!relay", "Umbra Relay v1.0": "CVE-2099-0104", "left-pad@1.0.0": "A-1", "Nothingware 3.1": "!Nothingware",
 			},
+		},
+		"years and updates": {
+			testkit.NVD(cve("CVE-2099-0101", vulnerable("microsoft:exchange_server:2019:cumulative_update_12")), cve("CVE-2099-0102", vulnerable("microsoft:windows_server_2019:-")),
+				cve("CVE-2099-0103", vulnerable("microsoft:windows_server:2003"))),
+			map[string]string{"Exchange 2019": "CVE-2099-0101?", "Exchange 2019 CU12": "CVE-2099-0101", "Exchange 2019 CU13": "", "Windows Server 2019": "!Windows Server"},
+		},
+		"a branch that ends without a fix": {
+			testkit.NVD(cve("CVE-2099-0101", stated(`{"version": "7.2.0", "lessThanOrEqual": "7.2.7", "status": "affected"}, {"version": "7.4.0", "lessThan": "7.4.3", "status": "affected"}`))),
+			map[string]string{"Acme Gate 7.2.4": "CVE-2099-0101", "Acme Gate 7.4.1": "CVE-2099-0101>7.4.3"},
 		},
 		"part of NVD": {
 			testkit.Files{"nvd/nvdcve-2.0-2026.json": testkit.NVDFile(cve("CVE-2026-0101", vulnerable("apache:http_server:2.4.49")))},

@@ -4,6 +4,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -22,7 +23,7 @@ type Request struct {
 	Documents []*bom.Document
 	VEX       waiver.VEX
 	Risks     *waiver.Risks
-	Baseline  waiver.Baseline
+	Baseline  *waiver.Baseline
 	// MapAttack, if set, adds ATT&CK techniques to findings. A gate does without.
 	MapAttack func(context.Context, *feed.View, []*report.Finding)
 	Now       time.Time
@@ -53,6 +54,9 @@ func Run(ctx context.Context, view *feed.View, request Request) (*report.Report,
 	if request.Live && view.Client().Offline() {
 		return nil, fault.Invalid("live look-ups need a connection, and offline mode is on")
 	}
+	if b := request.Baseline; b != nil && b.Policy != request.Policy {
+		return nil, fault.Invalid("the baseline was decided by the %s policy, and this run uses %s", b.Policy, request.Policy)
+	}
 	t := &triage{Request: &request, view: view, report: &report.Report{Policy: request.Policy, Created: request.Now.UTC().Truncate(time.Second)}}
 	targets := t.targets()
 	matcher := &match.Matcher{View: view, Live: t.Live}
@@ -61,7 +65,7 @@ func Run(ctx context.Context, view *feed.View, request Request) (*report.Report,
 	t.staleAdvisories = slices.ContainsFunc(view.Covered().Coverage, func(c feed.Coverage) bool { return c.Status == feed.Stale })
 
 	flaws := t.account(targets)
-	flaws = append(flaws, t.namedFlaws(ctx, flaws)...)
+	flaws = append(flaws, t.withoutRuledOut(t.namedFlaws(ctx, flaws), targets)...)
 	flaws = t.gatherEvidence(ctx, flaws)
 	findings := t.decide(flaws)
 	if t.Live && t.searchForExploits(ctx, findings) {
@@ -87,7 +91,9 @@ func (t *triage) targets() []*match.Target {
 	}
 	all := match.Targets(t.Documents)
 	kept := slices.DeleteFunc(all, func(target *match.Target) bool { return t.OmitDev && target.Dev })
-	t.report.Counts.OmittedDev = len(all) - len(kept)
+	if t.report.Counts.OmittedDev = len(all) - len(kept); t.OmitDev && len(kept) == len(all) {
+		t.report.Notes = append(t.report.Notes, "Nothing was left out, since the inputs mark nothing as needed only for development.")
+	}
 	return kept
 }
 
@@ -100,12 +106,13 @@ func (t *triage) account(targets []*match.Target) (flaws []flaw) {
 		} else {
 			r.Counts.Unchecked++
 		}
-		for _, reason := range []string{target.Unchecked, target.Undecided} {
-			if reason != "" {
-				r.Unchecked = append(r.Unchecked, report.Unchecked{
-					Name: target.Name, Version: target.Version, Reason: reason, Locations: locations(target.Occurrences, 0),
-				})
-			}
+		if reason := cmp.Or(target.Unchecked, target.Undecided); reason != "" {
+			r.Unchecked = append(r.Unchecked, report.Unchecked{
+				Name: target.Name, Version: target.Version, Reason: reason, Locations: locations(target.Occurrences, 0),
+			})
+		}
+		if said := target.Occurrences[0]; said.Doc.Typed && said.Component().PURL == "" && target.Unchecked == "" {
+			r.Readings = append(r.Readings, report.Reading{Words: said.Component().Name + " " + target.Version, As: cmp.Or(target.CPE, target.URL())})
 		}
 		for _, d := range target.Dismissed {
 			t.dismiss(d.ID, target, d.Reason)

@@ -3,6 +3,7 @@ package triage
 import (
 	"slices"
 
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln/match"
 	"assay.example/assay/internal/vuln/report"
 )
@@ -18,29 +19,44 @@ func (t *triage) waive(findings []finding) {
 			t.report.Suppressed = append(t.report.Suppressed, f.Finding)
 			continue
 		}
-		if t.Baseline != nil {
-			f.Baseline = t.Baseline.Compare(f.Finding)
-		}
 		open, t.report.Findings = append(open, f), append(t.report.Findings, f.Finding)
 	}
-	t.report.Fixes = fixes(open)
+	if t.report.Fixes = fixes(open); t.Baseline != nil {
+		t.Baseline.Mark(t.report.Findings)
+	}
+	var missed []string
+	for _, f := range open {
+		if slices.Contains(f.Notes, missedByVEX) {
+			missed = append(missed, f.ID)
+		}
+	}
+	if missed != nil {
+		t.report.Notes = append(t.report.Notes, "VEX statements name "+plain.Some(slices.Compact(missed), 5)+", but other products or versions than these.")
+	}
 }
+
+const missedByVEX = "A VEX statement names this flaw, but another product or version."
 
 // applyVEX reports whether statements suppress a finding everywhere. Where
 // they cover only some of its places, it is split in two.
 func (t *triage) applyVEX(f finding) bool {
-	target := f.flaw.target
-	if target == nil || t.VEX.IsSilentOn(f.flaw.IDs) {
+	target, statements := f.flaw.target, t.VEX.About(f.flaw.IDs)
+	if target == nil || statements == nil {
 		return false
 	}
 	var covered, open []match.Occurrence
 	var suppression *report.Suppression
+	anyApplies := false
 	for _, o := range target.Occurrences {
-		if s := t.VEX.Suppression(f.flaw.IDs, o.Doc, o.Graph, o.Index); s != nil {
-			covered, suppression = append(covered, o), s
+		s, applies := statements.Suppression(o.Doc, o.Graph, o.Index)
+		if anyApplies = anyApplies || applies; s != nil {
+			covered, suppression = append(covered, o), s.With(suppression)
 		} else {
 			open = append(open, o)
 		}
+	}
+	if !anyApplies {
+		f.Notes = append(f.Notes, missedByVEX)
 	}
 	if open == nil {
 		f.Suppression = suppression

@@ -72,13 +72,37 @@ func TestVEX(t *testing.T) {
 	}
 }
 
+func TestAStatementCoversOneCVEOfABundle(t *testing.T) {
+	const purl = "pkg:deb/debian/acme@1?distro=debian-12"
+	a := testkit.WithFeeds(t, archive("Debian", advisory("DSA-1-1", "Debian:12", "acme", "introduced=0", `"upstream": ["CVE-2099-0101", "`+testkit.InKEV+`"]`)))
+	one := strings.Replace(statement("CVE-2099-0101", "not_affected", "02", purl), `"name"`, `"aliases": ["DSA-1-1"], "name"`, 1)
+	if got := outline(testkit.Triage(t, a, withVEX(t, one), purl)); got != testkit.InKEV {
+		t.Errorf("open: %q", got)
+	}
+}
+
+func TestAFlawThatSpreadsIsNotKnown(t *testing.T) {
+	a := testkit.WithFeeds(t, twoFlaws, testkit.NVD(cve("CVE-2099-0101", vulnerable("acme:server:1.0"))))
+	host, sbom := scan("Acme", "1.0", "cpe:/a:acme:server:1.0"), testkit.SBOM("pkg:npm/quiet@1.0.0")
+	for want, input := range map[string]string{report.New: host, report.Worse: sbom} {
+		saved, err := tool.Encode(testkit.Triage(t, a, triage.Request{}, input))
+		testkit.Must(t, err)
+		baseline, err := waiver.ParseBaseline("base", saved)
+		testkit.Must(t, err)
+		r := testkit.Triage(t, a, triage.Request{Baseline: baseline}, input, strings.Replace(input, "192.0.2.5", "192.0.2.6", 1))
+		if len(r.Findings) != 1 || r.Findings[0].Baseline != want {
+			t.Errorf("%+v, want it %s", r.Findings[0], want)
+		}
+	}
+}
+
 func TestAnAcceptedRiskLapses(t *testing.T) {
 	const id = "CVE-2099-0101"
 	a := testkit.WithFeeds(t, archive("npm",
 		advisory("GHSA-aaaa-aaaa-aaaa", "", "", "", `"aliases": ["`+id+`"], "affected": [`+
 			testkit.Affected("npm", "x", "introduced=0")+", "+testkit.Affected("npm", "y", "introduced=0")+"]")))
 	accepted := func(daysLeft int) triage.Request {
-		risks, err := waiver.ParseRisks("risks", fmt.Appendf(nil, "[[risk]]\nid = 'ghsa-aaaa-aaaa-aaaa'\npackage = 'x'\ndecision = 'Track*'\nowner = 'ops'\n"+
+		risks, err := waiver.ParseRisks("risks", fmt.Appendf(nil, "[[risk]]\nid = 'ghsa-aaaa-aaaa-aaaa'\npackage = 'pkg:npm/x@1.0.0'\ndecision = 'Track*'\nowner = 'ops'\n"+
 			"reason = 'unused'\nexpires = %s\n", time.Now().UTC().AddDate(0, 0, daysLeft).Format(time.DateOnly)))
 		testkit.Must(t, err)
 		return triage.Request{Risks: risks}

@@ -1,14 +1,16 @@
 package waiver
 
 import (
-	"slices"
-
 	"assay.example/assay/internal/vuln"
 	"assay.example/assay/internal/vuln/report"
 )
 
 // Baseline is the open findings of an earlier report.
-type Baseline map[baselineKey]*report.Finding
+type Baseline struct {
+	// Policy is the one that the report was decided by.
+	Policy string
+	known  map[baselineKey][]*report.Finding
+}
 
 // The version is left out, so that an upgrade which still has a flaw is not new.
 type baselineKey struct{ ecosystem, name, id string }
@@ -26,42 +28,89 @@ func keysOf(f *report.Finding) []baselineKey {
 }
 
 // ParseBaseline reads a report that was saved as JSON.
-func ParseBaseline(name string, content []byte) (Baseline, error) {
+func ParseBaseline(name string, content []byte) (*Baseline, error) {
 	r, err := report.Parse(name, content)
 	if err != nil {
 		return nil, err
 	}
-	b := Baseline{}
+	b := &Baseline{Policy: r.Policy, known: map[baselineKey][]*report.Finding{}}
 	for _, f := range r.Findings {
 		for _, key := range keysOf(f) {
-			if known := b[key]; known == nil || isWorse(f, known) {
-				b[key] = f
-			}
+			b.known[key] = append(b.known[key], f)
 		}
 	}
 	return b, nil
 }
 
-// Compare says whether a finding is new, worse or known.
-func (b Baseline) Compare(f *report.Finding) string {
-	standing := report.New
-	for _, key := range keysOf(f) {
-		// One distro advisory is an alias of each CVE in it, and must not vouch for a new one.
-		if known := b[key]; known == nil || areDifferentCVEs(f, known) {
-			continue
-		} else if !isWorse(f, known) {
-			return report.Known
-		}
-		standing = report.Worse
+// Mark sets whether each finding is new, worse or known.
+func (b *Baseline) Mark(findings []*report.Finding) {
+	// Several versions of a package can have a flaw, so all of them are compared at once.
+	groups := map[baselineKey][]*report.Finding{}
+	for _, f := range findings {
+		key := keysOf(f)[0]
+		groups[key] = append(groups[key], f)
 	}
-	return standing
+	for _, group := range groups {
+		before := extentOf(b.earlier(group[0]))
+		moreFiles := len(extentOf(group).files) > len(before.files) && len(before.files) > 0
+		for _, f := range group {
+			switch now := extentOf([]*report.Finding{f}); {
+			case before.urgency == 0 || !isSubset(now.addresses, before.addresses):
+				f.Baseline = report.New
+			// Files are often renamed between runs, so a new one counts only if there are more.
+			case now.urgency > before.urgency, now.ships && !before.ships, now.places > before.places, moreFiles && !isSubset(now.files, before.files):
+				f.Baseline = report.Worse
+			default:
+				f.Baseline = report.Known
+			}
+		}
+	}
 }
 
-func areDifferentCVEs(a, b *report.Finding) bool {
-	return vuln.IsCVE(a.ID) && vuln.IsCVE(b.ID) && !slices.Contains(a.IDs(), b.ID) && !slices.Contains(b.IDs(), a.ID)
+func (b *Baseline) earlier(f *report.Finding) (all []*report.Finding) {
+	for _, key := range keysOf(f) {
+		for _, known := range b.known[key] {
+			// One distro advisory is an alias of each CVE in it, and must not vouch for a new one.
+			if !vuln.IsCVE(f.ID) || !vuln.IsCVE(known.ID) || vuln.IsCVE(key.id) {
+				all = append(all, known)
+			}
+		}
+	}
+	return all
 }
 
-func isWorse(now, before *report.Finding) bool {
-	nowShips := now.Component != nil && before.Component != nil && before.Component.Dev && !now.Component.Dev
-	return nowShips || now.Floor().Urgency() > before.Floor().Urgency()
+// extent is how bad some findings are, and where.
+type extent struct {
+	urgency          int
+	ships            bool
+	files, addresses map[string]bool
+	// places is set only for more than a report lists.
+	places int
+}
+
+func extentOf(findings []*report.Finding) extent {
+	e := extent{files: map[string]bool{}, addresses: map[string]bool{}}
+	for _, f := range findings {
+		if e.urgency = max(e.urgency, f.Floor().Urgency()); f.Component == nil {
+			continue
+		}
+		e.ships, e.places = e.ships || !f.Component.Dev, max(e.places, f.Component.LocationTotal)
+		for _, l := range f.Component.Locations {
+			if l.Address != "" {
+				e.addresses[l.Address] = true
+			} else {
+				e.files[l.File] = true
+			}
+		}
+	}
+	return e
+}
+
+func isSubset(some, all map[string]bool) bool {
+	for key := range some {
+		if !all[key] {
+			return false
+		}
+	}
+	return true
 }

@@ -1,6 +1,7 @@
 package waiver
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,15 @@ func (p *vexProduct) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return json.UnmarshalDecode(d, (*fields)(p))
 }
 
+func (p *vexProduct) identifier() string {
+	return cmp.Or(p.Identifiers.PURL, p.Identifiers.CPE23, p.Identifiers.CPE22, p.ID)
+}
+
+// covers reports whether a statement on the product speaks for a component in it.
+func (p *vexProduct) covers(c *bom.Component) bool {
+	return len(p.Subcomponents) == 0 || slices.ContainsFunc(p.Subcomponents, func(sub vexProduct) bool { return sub.names(c) })
+}
+
 func (p *vexProduct) names(c *bom.Component) bool {
 	return slices.ContainsFunc([]string{p.ID, p.Identifiers.PURL, p.Identifiers.CPE23, p.Identifiers.CPE22}, func(identifier string) bool {
 		if cpe, ok := product.ParseCPE(identifier); ok {
@@ -47,6 +57,10 @@ func (p *vexProduct) names(c *bom.Component) bool {
 // purlNames reports whether a purl covers a package. What the purl leaves out,
 // such as the version or a qualifier, may be anything.
 func purlNames(purl string, p *ecosystem.Package) bool {
+	// Most packages are ruled out by the end of their names, without parsing anything.
+	if end := p.Name[strings.LastIndexAny(p.Name, "/:-_.+@")+1:]; !strings.Contains(strings.ToLower(purl), strings.ToLower(end)) && p.Ecosystem != "" && end != "stdlib" {
+		return false
+	}
 	stated, err := ecosystem.FromPURL(purl, ecosystem.Listing{})
 	pattern, _ := packageurl.FromString(purl)
 	actual, actualErr := packageurl.FromString(p.URL())

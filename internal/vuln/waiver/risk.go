@@ -46,8 +46,8 @@ func (r *Risk) covers(f *report.Finding) bool {
 	case c == nil:
 		return false
 	case strings.HasPrefix(r.Package, "pkg:"):
-		p, err := ecosystem.FromPURL(c.PURL, ecosystem.Listing{})
-		return err == nil && purlNames(r.Package, &p)
+		p, err := ecosystem.FromPURL(r.Package, ecosystem.Listing{})
+		return err == nil && p.Ecosystem == c.Ecosystem && p.Ecosystem.Key(p.Name) == p.Ecosystem.Key(c.Name)
 	}
 	return c.Ecosystem.Key(r.Package) == c.Ecosystem.Key(c.Name)
 }

@@ -15,28 +15,27 @@ import (
 
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/vuln"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/report"
 )
 
 // VEX is the statements of any number of OpenVEX documents. The zero value is empty.
 type VEX struct {
-	byID  map[string][]*statement
-	count int
+	byID   map[string][]*statement
+	count  int
+	scopes map[*bom.Graph]*scope
 }
 
 type statement struct {
 	report.Suppression
 	products []vexProduct
+	cves     []string
 	at       time.Time
 	position int
 }
 
 func (s *statement) suppresses() bool { return s.Status == "not_affected" || s.Status == "fixed" }
-
-func compareTime(a, b *statement) int {
-	return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.position, b.position))
-}
 
 type vexStatement struct {
 	Vulnerability named        `json:"vulnerability"`
@@ -91,9 +90,15 @@ func (v *VEX) Add(name string, content []byte) error {
 			s.Products[i].Subcomponents = append(s.Products[i].Subcomponents, s.Subcomponents...)
 		}
 		v.count++
+		stated := cmp.Or(s.Updated, s.Timestamp, document.Timestamp)
+		at := feed.ParseTime(stated)
+		// The latest statement wins, so a time that cannot be read must not count as the earliest.
+		if stated != "" && at.IsZero() {
+			return fault.Invalid("%s: line %d: %.40q is not a time such as 2030-01-31T12:00:00Z", name, text.LineAt(located.Offset), stated)
+		}
 		v.index(s.Vulnerability, &statement{
 			Suppression: report.Suppression{Status: s.Status, Justification: s.Justification, Reason: s.Impact, Owner: document.Author, Source: name},
-			products:    s.Products, at: feed.ParseTime(cmp.Or(s.Updated, s.Timestamp, document.Timestamp)), position: v.count,
+			products:    s.Products, at: at, position: v.count,
 		})
 	}
 	return nil
@@ -118,53 +123,8 @@ func (v *VEX) index(vulnerability named, s *statement) {
 	}
 	for _, id := range append(vulnerability.Aliases, vulnerability.Name, path.Base(vulnerability.IRI)) {
 		id = strings.ToUpper(strings.TrimSpace(id))
-		v.byID[id] = append(v.byID[id], s)
-	}
-}
-
-// IsSilentOn reports whether no statement names any of the ids.
-func (v *VEX) IsSilentOn(ids []string) bool {
-	return v.byID == nil || !slices.ContainsFunc(ids, func(id string) bool { return v.byID[strings.ToUpper(id)] != nil })
-}
-
-// Suppression returns what sets a flaw aside at one entry of a document, or
-// nil. The latest statement about the entry wins, and one about a product
-// counts only if nothing else pulls the entry in.
-func (v *VEX) Suppression(ids []string, doc *bom.Document, graph *bom.Graph, index int) *report.Suppression {
-	var statements []*statement
-	for _, id := range ids {
-		statements = append(statements, v.byID[strings.ToUpper(id)]...)
-	}
-	slices.SortFunc(statements, func(a, b *statement) int { return compareTime(b, a) })
-	component := &doc.Components[index]
-	var chosen *statement
-	// holds reports whether the last word on the entry, under an ancestor, sets it aside.
-	holds := func(ancestor int) bool {
-		above := &bom.Component{Package: doc.Subject}
-		if ancestor != bom.Root {
-			above = &doc.Components[ancestor]
+		if v.byID[id] = append(v.byID[id], s); vuln.IsCVE(id) {
+			s.cves = append(s.cves, id)
 		}
-		at := slices.IndexFunc(statements, func(s *statement) bool { return s.isAbout(component, above) })
-		if at >= 0 && (chosen == nil || compareTime(statements[at], chosen) > 0) {
-			chosen = statements[at]
-		}
-		return at >= 0 && statements[at].suppresses()
 	}
-	suppressed := map[int]bool{}
-	for _, ancestor := range graph.Ancestors(index) {
-		suppressed[ancestor] = holds(ancestor)
-	}
-	if chosen == nil || !chosen.suppresses() || !graph.OnlyUnder(index, func(ancestor int) bool { return suppressed[ancestor] }) {
-		return nil
-	}
-	return &chosen.Suppression
-}
-
-func (s *statement) isAbout(component, above *bom.Component) bool {
-	return slices.ContainsFunc(s.products, func(p vexProduct) bool {
-		if len(p.Subcomponents) == 0 {
-			return p.names(component) || p.names(above)
-		}
-		return p.names(above) && slices.ContainsFunc(p.Subcomponents, func(sub vexProduct) bool { return sub.names(component) })
-	})
 }

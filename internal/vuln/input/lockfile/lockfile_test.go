@@ -97,6 +97,7 @@ func TestValidFiles(t *testing.T) {
 	for _, f := range allFixtures() {
 		for _, file := range f.valid {
 			withEachLineEnding(t, f.format, file.name, file.text, func(t *testing.T, doc *bom.Document, err error) {
+				t.Helper()
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -120,6 +121,7 @@ func TestBrokenFiles(t *testing.T) {
 	for _, f := range allFixtures() {
 		for _, file := range f.broken {
 			withEachLineEnding(t, f.format, file.want, file.text, func(t *testing.T, _ *bom.Document, err error) {
+				t.Helper()
 				if err == nil || !strings.HasPrefix(err.Error(), file.want) {
 					t.Errorf("error is %v, want %s...", err, file.want)
 				}

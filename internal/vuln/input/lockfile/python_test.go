@@ -31,7 +31,7 @@ https://me:secret@files.example/a.whl?token=secret
 ./vendor/acme
 acme_lib-1.0-py3-none-any.whl
 `, "", []string{
-			"1 base.txt [other file]", "2 pins.txt [other file]", "3 . [local]", "4 acme-fork [revision]", "5 acme-zip [url]",
+			"1 base.txt [other file]", "2 pins.txt [other file]", "3 . [member] [local]", "4 acme-fork [revision]", "5 acme-zip [url]",
 			"6 https://files.example/a.whl [url]", "7 ./vendor/acme [local]", "8 acme_lib-1.0-py3-none-any.whl [local]",
 		}},
 		{"compiled", `acme-css==3.0  # via acme-log

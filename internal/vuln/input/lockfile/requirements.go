@@ -60,6 +60,7 @@ func readRequirements(t *bom.Text, b *builder) error {
 				return errUnexpected(line.number, line.code, "a requirement")
 			}
 			notes.subject, notes.listing = bom.Root, false
+			e.member = e.name == "." || strings.HasPrefix(e.name, ".[") // the project itself
 			if e.line = line.number; e.name != "" {
 				notes.subject = b.add(e, e.name)
 			}

@@ -4,8 +4,10 @@ package nmap
 import (
 	"cmp"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/product"
@@ -26,7 +28,8 @@ type host struct {
 		Address string `xml:"addr,attr"`
 		Type    string `xml:"addrtype,attr"`
 	} `xml:"address"`
-	Ports []port `xml:"ports>port"`
+	TimedOut bool   `xml:"timedout,attr"`
+	Ports    []port `xml:"ports>port"`
 	// Guesses at the operating system come best first.
 	Guesses []struct {
 		CPEs []string `xml:"osclass>cpe"`
@@ -52,6 +55,9 @@ type port struct {
 func read(t *bom.Text, doc *bom.Document) error {
 	var scan struct {
 		Hosts []host `xml:"host"`
+		End   struct {
+			Exit string `xml:"exit,attr"`
+		} `xml:"runstats>finished"`
 	}
 	if err := t.DecodeXML(&scan, "port"); err != nil {
 		return err
@@ -63,6 +69,12 @@ func read(t *bom.Text, doc *bom.Document) error {
 				doc.Components = append(doc.Components, p.components(h.address(), platform)...)
 			}
 		}
+		if h.TimedOut {
+			doc.Skip(h.address(), "Nmap gave up on this host")
+		}
+	}
+	if scan.End.Exit == "error" {
+		doc.Skip("the rest of the scan", "Nmap ended with an error")
 	}
 	return nil
 }
@@ -99,6 +111,15 @@ func (p *port) components(address string, platform []string) []bom.Component {
 	if words := strings.Fields(s.Version); len(words) > 0 {
 		main.Version = strings.TrimRight(words[0], ";,")
 	}
+	if versionRange().MatchString(s.Version) {
+		main.Version, main.Skip = s.Version, "no exact version"
+		return []bom.Component{main}
+	}
+	// MariaDB poses as MySQL 5.5.5 for the sake of old clients.
+	if version, _, isMariaDB := strings.Cut(strings.TrimPrefix(s.Version, "5.5.5-"), "-MariaDB"); isMariaDB {
+		main.Name, main.Version, main.CPEs = "MariaDB", version, []string{"cpe:/a:mariadb:mariadb"}
+		return []bom.Component{main}
+	}
 	var all []bom.Component
 	for _, text := range s.CPEs {
 		cpe, ok := product.ParseCPE(text)
@@ -113,11 +134,23 @@ func (p *port) components(address string, platform []string) []bom.Component {
 		c.Version = cmp.Or(cpe.FullVersion(), c.Version)
 		all = append(all, c)
 	}
-	if all != nil {
-		return all
-	}
 	if main.Spoken = true; s.Product == "" {
 		main.Skip = "the scan identified no product; scan with -sV"
 	}
-	return []bom.Component{main}
+	if all == nil {
+		all = []bom.Component{main}
+	}
+	for _, m := range module().FindAllStringSubmatch(s.Extra, -1) {
+		if main.Name, main.Version = m[1], m[2]; !slices.ContainsFunc(all, func(c bom.Component) bool { return strings.EqualFold(c.Name, m[1]) }) {
+			all = append(all, main)
+		}
+	}
+	return all
 }
+
+var (
+	// "9.6.0 or later", "9.3.10 - 9.3.20", "3.X"
+	versionRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` or | - \d|\d\.[Xx]\b`) })
+	// "OpenSSL/1.0.1e" in a web server's banner
+	module = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b([A-Za-z][\w-]*)/v?(\d+\.\d[\w.]*)`) })
+)

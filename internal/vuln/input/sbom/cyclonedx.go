@@ -2,6 +2,7 @@ package sbom
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"assay.example/assay/internal/vuln/bom"
@@ -44,14 +45,13 @@ type cdxBOM struct {
 func (b *cdxBOM) fill(doc *bom.Document) {
 	refs := make(references, len(b.entries)+1)
 	if b.subject != nil {
-		subject := b.subject.component(ecosystem.OS{})
-		doc.Subject, refs[b.subject.Ref] = subject.Package, bom.Root
-		// The subject is the user's own software, unless it is all there is.
-		if len(b.entries) == 0 && (subject.PURL != "" || subject.CPEs != nil) {
-			doc.Add(subject)
-		}
+		doc.Subject, refs[b.subject.Ref] = b.subject.component(ecosystem.OS{}).Package, bom.Root
 	}
-	os := b.operatingSystem()
+	var os ecosystem.OS
+	system := slices.IndexFunc(b.entries, func(e cdxEntry) bool { return e.Type == "operating-system" })
+	if system >= 0 {
+		os = ecosystem.OS{Name: b.entries[system].Name, Version: string(b.entries[system].Version)}
+	}
 	for _, e := range b.entries {
 		i := doc.Add(e.component(os))
 		if _, repeated := refs[e.Ref]; !repeated {
@@ -65,15 +65,7 @@ func (b *cdxBOM) fill(doc *bom.Document) {
 	for _, d := range b.dependencies {
 		refs.link(doc, d[0], d[1], false)
 	}
-}
-
-func (b *cdxBOM) operatingSystem() ecosystem.OS {
-	for _, e := range b.entries {
-		if e.Type == "operating-system" {
-			return ecosystem.OS{Name: e.Name, Version: string(e.Version)}
-		}
-	}
-	return ecosystem.OS{}
+	finish(doc, system)
 }
 
 func (e *cdxEntry) component(os ecosystem.OS) bom.Component {
@@ -92,7 +84,7 @@ func (e *cdxEntry) component(os ecosystem.OS) bom.Component {
 		!identified && (e.Type == "file" || e.property("aquasecurity:trivy:Class") != "" || e.Type == "application" && e.property("aquasecurity:trivy:Type") != "")
 	c.Dev = e.Scope == "excluded" || e.property("cdx:npm:package:development") == "true" ||
 		e.property("cdx:composer:package:isDevRequirement") == "true"
-	if c.Ecosystem.IsDistro() {
+	if c.Ships = e.Scope == "required"; c.Ecosystem.IsDistro() {
 		c.SetSource(e.source())
 	}
 	return c

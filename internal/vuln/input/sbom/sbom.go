@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assay.example/assay/internal/vuln/bom"
+	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // Formats lists the SBOM formats.
@@ -23,6 +24,24 @@ func (r references) link(doc *bom.Document, from, to string, dev bool) {
 	child, knownChild := r[to]
 	if knownParent && knownChild {
 		doc.Link(parent, child, dev)
+	}
+}
+
+// finish makes sure that an SBOM cannot pass by listing nothing. System is the
+// index of its operating system, if it has one, which stands for its packages
+// only if it has some.
+func finish(doc *bom.Document, system int) {
+	isDistroPackage := func(c bom.Component) bool {
+		return strings.HasPrefix(c.PURL, "pkg:deb/") || strings.HasPrefix(c.PURL, "pkg:rpm/") || strings.HasPrefix(c.PURL, "pkg:apk/")
+	}
+	if system >= 0 && !slices.ContainsFunc(doc.Components, isDistroPackage) {
+		c := &doc.Components[system]
+		if c.Grouping = false; ecosystem.Named(c.Name) != "" {
+			c.Skip = "the SBOM lists none of its packages"
+		}
+	}
+	if !slices.ContainsFunc(doc.Components, func(c bom.Component) bool { return !c.Grouping }) {
+		doc.Skip(doc.Name, "the SBOM lists no components")
 	}
 }
 

@@ -56,7 +56,8 @@ func (d *spdxDocument) relate(subject, kind, object string) {
 
 func (d *spdxDocument) fill(doc *bom.Document) {
 	doc.Subject.Name = d.name
-	refs, os, subject := make(references, len(d.packages)), d.operatingSystem(), d.subject()
+	refs, subject := make(references, len(d.packages)), d.subject()
+	systemID, os := d.operatingSystem()
 	for i := range d.packages {
 		p := &d.packages[i]
 		c := p.component(os)
@@ -73,6 +74,11 @@ func (d *spdxDocument) fill(doc *bom.Document) {
 	for _, e := range d.edges {
 		refs.link(doc, e.from, e.to, e.dev)
 	}
+	system, listed := refs[systemID]
+	if !listed {
+		system = -1
+	}
+	finish(doc, system)
 }
 
 // subject returns the id of the user's own software: the one package that the
@@ -86,13 +92,13 @@ func (d *spdxDocument) subject() string {
 	return ""
 }
 
-func (d *spdxDocument) operatingSystem() ecosystem.OS {
+func (d *spdxDocument) operatingSystem() (id string, os ecosystem.OS) {
 	for _, p := range d.packages {
 		if strings.HasPrefix(p.id, "SPDXRef-OperatingSystem") || strings.HasPrefix(strings.ToLower(p.purpose), "operating") {
-			return ecosystem.OS{Name: p.name, Version: p.version}
+			return p.id, ecosystem.OS{Name: p.name, Version: p.version}
 		}
 	}
-	return ecosystem.OS{}
+	return "", os
 }
 
 // The ids that Trivy and Syft give to what only holds other packages.

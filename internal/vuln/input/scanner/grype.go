@@ -49,6 +49,7 @@ type grypeMatch struct {
 func readGrype(t *bom.Text, doc *bom.Document) error {
 	var report struct {
 		Matches []bom.Located[grypeMatch] `json:"matches"`
+		Ignored []bom.Located[grypeMatch] `json:"ignoredMatches"`
 		Source  struct {
 			Target jsontext.Value `json:"target"`
 		} `json:"source"`
@@ -61,13 +62,14 @@ func readGrype(t *bom.Text, doc *bom.Document) error {
 		return err
 	}
 	doc.Scanned, doc.Subject = true, grypeTarget(report.Source.Target)
-	for _, located := range report.Matches {
+	for i, located := range append(report.Matches, report.Ignored...) {
 		m, line := located.Value, t.LineAt(located.Offset)
 		if m.Vulnerability.ID == "" {
 			return fmt.Errorf("line %d: the match names no vulnerability", line)
 		}
 		c := identify(m.Artifact.PURL, m.Artifact.Type, ecosystem.Listing{Name: m.Artifact.Name, Version: m.Artifact.Version, OS: ecosystem.OS(report.Distro)})
 		c.Line, c.Reported = line, []bom.Reported{m.reported(c.Ecosystem.IsDistro() || m.Artifact.Type == "rpm")}
+		c.Reported[0].Ignored = i >= len(report.Matches)
 		doc.Add(c)
 	}
 	return nil

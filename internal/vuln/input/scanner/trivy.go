@@ -24,7 +24,7 @@ func trivy() bom.Format {
 
 type trivyResult struct {
 	Target          string
-	Type            string
+	Type, Class     string
 	Vulnerabilities []bom.Located[trivyVulnerability]
 	Packages        []struct {
 		ID  string
@@ -51,7 +51,10 @@ func readTrivy(t *bom.Text, doc *bom.Document) error {
 	var report struct {
 		ArtifactName, ClusterName string
 		Metadata                  struct {
-			OS          struct{ Family, Name string }
+			OS struct {
+				Family, Name string
+				EOSL         bool
+			}
 			RepoDigests []string
 		}
 		Results []trivyResult
@@ -61,7 +64,7 @@ func readTrivy(t *bom.Text, doc *bom.Document) error {
 	if err := t.DecodeJSON(&report); err != nil {
 		return err
 	}
-	doc.Scanned, doc.Subject = true, image(cmp.Or(report.ArtifactName, report.ClusterName), report.Metadata.RepoDigests)
+	doc.Subject = image(cmp.Or(report.ArtifactName, report.ClusterName), report.Metadata.RepoDigests)
 	os := ecosystem.OS{Name: report.Metadata.OS.Family, Version: report.Metadata.OS.Name}
 	if err := addTrivyResults(t, doc, bom.Root, report.Results, os); err != nil {
 		return err
@@ -75,11 +78,18 @@ func readTrivy(t *bom.Text, doc *bom.Document) error {
 			return err
 		}
 	}
+	if report.Metadata.OS.EOSL {
+		doc.Skip(os.Name+" "+os.Version, "the release is no longer supported, so its advisories are incomplete")
+	}
+	if !doc.Scanned {
+		doc.Skip(cmp.Or(doc.Subject.Name, doc.Name), "Trivy scanned no packages in it")
+	}
 	return nil
 }
 
 func addTrivyResults(t *bom.Text, doc *bom.Document, parent int, results []trivyResult, os ecosystem.OS) error {
 	for _, result := range results {
+		doc.Scanned = doc.Scanned || result.Class == "" || strings.HasSuffix(result.Class, "-pkgs")
 		// A cluster's report names the release only in the target: "redis (debian 10.4)".
 		if _, release, ok := strings.Cut(result.Target, "("+result.Type+" "); ok {
 			os = ecosystem.OS{Name: result.Type, Version: strings.TrimSuffix(release, ")")}

@@ -1,0 +1,140 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"assay.example/assay/internal/intel/graph"
+)
+
+// recogniser finds names among a question's words.
+type recogniser struct {
+	words []string
+	taken []bool
+	kinds map[string][]graph.Kind // by normalised name
+}
+
+const maxNameWords = 10
+
+func newRecogniser(ctx context.Context, reader graph.Reader, text string) *recogniser {
+	r := &recogniser{kinds: map[string][]graph.Kind{}}
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`,;?!"“”()`, c) }) {
+		if word = strings.Trim(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"), ".:'`"); graph.Normalise(word) != "" {
+			r.words = append(r.words, word)
+		}
+	}
+	r.taken = make([]bool, len(r.words))
+	var candidates, keys []string
+	for start := range r.words {
+		for end := start + 1; end <= min(start+maxNameWords, len(r.words)); end++ {
+			candidates = append(candidates, graph.Normalise(r.phrase(start, end)))
+		}
+	}
+	names := reader.Names(ctx, candidates)
+	for _, n := range names {
+		keys = append(keys, n.Key)
+	}
+	entities := reader.Current(ctx, keys)
+	for _, n := range names {
+		if e := entities[n.Key]; e != nil {
+			r.kinds[n.Normalised] = append(r.kinds[n.Normalised], e.Kind)
+		}
+	}
+	return r
+}
+
+func (r *recogniser) phrase(start, end int) string { return strings.Join(r.words[start:end], " ") }
+
+// isContent reports whether the word at i is free, and no part of the question's frame.
+func (r *recogniser) isContent(i int) bool {
+	return i >= 0 && i < len(r.words) && !r.taken[i] && !isQuestionWord(r.words[i])
+}
+
+func (r *recogniser) isFree(word string) bool {
+	at := slices.Index(r.words, word)
+	return at < 0 || !r.taken[at]
+}
+
+// known takes the names that the graph has, the longest first, and returns them in order.
+func (r *recogniser) known() (subjects []subject) {
+	byStart := make([]subject, len(r.words))
+	for length := min(maxNameWords, len(r.words)); length > 0; length-- {
+		for start := 0; start+length <= len(r.words); start++ {
+			end := start + length
+			kinds := r.kinds[graph.Normalise(r.phrase(start, end))]
+			if kinds != nil && !slices.Contains(r.taken[start:end], true) && r.isMeant(start, end) {
+				byStart[start] = subject{r.phrase(start, end), kinds}
+				for i := start; i < end; i++ {
+					r.taken[i] = true
+				}
+			}
+		}
+	}
+	for _, s := range byStart {
+		if s.kinds != nil && !slices.ContainsFunc(subjects, func(other subject) bool { return strings.EqualFold(other.name, s.name) }) {
+			subjects = append(subjects, s)
+		}
+	}
+	return subjects
+}
+
+// isMeant tells a name from the ordinary word that many names also are, and
+// from a part of a longer name that the graph lacks.
+func (r *recogniser) isMeant(start, end int) bool {
+	word := r.words[start]
+	switch {
+	case !slices.ContainsFunc(r.words[start:end], func(w string) bool { return !isQuestionWord(w) }):
+		return false
+	case end-start > 1 || strings.ContainsFunc(word, unicode.IsDigit):
+		return true
+	case isCapitalised(word):
+		longer := func(i int) bool {
+			return r.isContent(i) && isCapitalised(r.words[i]) && r.kinds[graph.Normalise(r.words[i])] == nil
+		}
+		return (start == 1 || !longer(start-1)) && !longer(end)
+	}
+	// Few ordinary words are both this long and the name of something.
+	const distinctive = 8
+	return len(word) >= distinctive || !r.isContent(start-1) && !r.isContent(end)
+}
+
+func isCapitalised(word string) bool { return strings.ContainsFunc(word, unicode.IsUpper) }
+
+// unknown returns the runs of words that are left: all of them, or only those
+// that look like names.
+func (r *recogniser) unknown(all bool) (subjects []subject) {
+	for start := 0; start < len(r.words); start++ {
+		end := start
+		for r.isContent(end) && (all || end > 0 && isCapitalised(r.words[end])) {
+			end++
+		}
+		if end > start {
+			subjects, start = append(subjects, subject{name: r.phrase(start, end)}), end
+		}
+	}
+	return subjects
+}
+
+// lastResort is for a question made only of its frame, such as "Who uses at?".
+func (r *recogniser) lastResort() string {
+	if len(r.words) == 0 {
+		return "?"
+	}
+	r.taken[len(r.words)-1] = true
+	return r.words[len(r.words)-1]
+}
+
+func (r *recogniser) wanted() (kinds []graph.Kind) {
+	for i, word := range r.words {
+		if !r.taken[i] {
+			kinds = append(kinds, kindsAskedBy(strings.ToLower(word))...)
+		}
+	}
+	// "What does it use?" asks for its software.
+	if kinds == nil && slices.ContainsFunc(r.words, func(word string) bool { return strings.EqualFold(word, "use") }) {
+		return []graph.Kind{graph.Malware, graph.Tool}
+	}
+	return kinds
+}
