@@ -35,6 +35,9 @@ func Parse(name string, content []byte) (*bom.Document, error) {
 	if err != nil {
 		return nil, fault.Invalid("%s: %w", name, err)
 	}
+	if text.Mentions("\r") && !text.Mentions("\n") && !text.Mentions("\x00") && documentLine(text) == 0 {
+		return nil, fault.Invalid("%s: its lines end in a bare carriage return; save it with LF or CRLF", name)
+	}
 	doc, err := parse(name, text, Formats())
 	if doc == nil && err == nil {
 		return nil, fault.Invalid("%s: %w", name, explainUnknown(text))

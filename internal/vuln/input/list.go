@@ -39,12 +39,16 @@ func documentLine(t *bom.Text) int {
 	return 0
 }
 
-var hasVersion = lazyRegexp(`\d\.\d`)
+var (
+	hasVersion = lazyRegexp(`\d\.\d`)
+	// grep and scanners colour the very ids that they print.
+	colour = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
+)
 
 func readList(t *bom.Text, doc *bom.Document) error {
 	inHeading := true
 	for number, line := range t.Lines() {
-		if line = strings.Trim(line, " \t,;|\"-=:"); line == "" || line[0] == '#' {
+		if line = strings.Trim(line, " \t,;|\"-=:`"); line == "" || line[0] == '#' {
 			continue
 		}
 		if readLine(doc, line, number) {
@@ -60,7 +64,7 @@ func readList(t *bom.Text, doc *bom.Document) error {
 // purl or a CPE only at the start of a cell, so that an error message is no list.
 func readLine(doc *bom.Document, line string, number int) bool {
 	before := len(doc.IDs) + len(doc.Components)
-	for cell := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",;|\t\"", r) }) {
+	for cell := range strings.FieldsFuncSeq(colour().ReplaceAllString(line, ""), func(r rune) bool { return strings.ContainsRune(",;|\t\"", r) }) {
 		if cell = strings.TrimLeft(cell, " -*'`"); strings.HasPrefix(strings.ToLower(cell), "pkg:") || strings.HasPrefix(strings.ToLower(cell), "cpe:") {
 			takeIdentifiers(doc, cell, number)
 		} else {

@@ -114,10 +114,7 @@ func (p productMatcher) statementsAbout(ctx context.Context, name product.Name) 
 func (t *Target) matchStatements(said statements, version string) {
 	platform := t.platform()
 	var unreadable []string
-	var later []func(string) bool
-	t.versions = &versions{compare: product.Compare, newlyAffected: func(version string) bool {
-		return slices.ContainsFunc(later, func(affects func(string) bool) bool { return affects(version) })
-	}}
+	t.versions = &versions{compare: product.Compare}
 	for _, id := range slices.Sorted(maps.Keys(said)) {
 		applicabilities := preferAnalysed(said[id])
 		var fixes []string
@@ -140,7 +137,7 @@ func (t *Target) matchStatements(said statements, version string) {
 			unreadable = append(unreadable, id)
 		default:
 			t.ruledOut = append(t.ruledOut, id)
-			later = append(later, func(v string) bool { return affects(v) && t.versions.lowest(fixes, v, nil) != "" })
+			t.versions.later = append(t.versions.later, func(v string) bool { return affects(v) && t.versions.lowest(fixes, v, nil) != "" })
 		}
 	}
 	if unreadable != nil {

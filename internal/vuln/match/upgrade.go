@@ -11,24 +11,20 @@ type versions struct {
 	compare func(a, b string) int
 	// fixes holds every version that any advisory names as fixed.
 	fixes []string
-	// newlyAffected reports whether a later version has a fixable flaw that this one lacks.
-	newlyAffected func(version string) bool
+	// later tests for each fixable flaw that only other versions have.
+	later []func(version string) bool
 }
 
 func packageVersions(evaluator *osv.Evaluator, entries []entry, advisories map[string]*osv.Advisory) *versions {
 	v := &versions{compare: evaluator.Compare}
-	var later []entry
 	for _, en := range entries {
 		if a := advisories[en.Advisory]; a != nil && a.Withdrawn == "" {
 			if v.fixes = append(v.fixes, en.Fixes()...); !en.affects {
-				later = append(later, en)
+				v.later = append(v.later, func(version string) bool {
+					return evaluator.Affects(en.Affected, version) && v.lowest(en.Fixes(), version, nil) != ""
+				})
 			}
 		}
-	}
-	v.newlyAffected = func(version string) bool {
-		return slices.ContainsFunc(later, func(en entry) bool {
-			return evaluator.Affects(en.Affected, version) && v.lowest(en.Fixes(), version, nil) != ""
-		})
 	}
 	return v
 }
@@ -98,23 +94,30 @@ func (t *Target) Beyond(matches []*Match, upgrade string) (beyond string) {
 // a fix, and brings in no other flaw that has one. It is "" if none has a fix.
 func (t *Target) Upgrade(matches []*Match) string {
 	var floor string
-	var fixable []*Match
+	tests := slices.Clone(t.versions.later)
 	for _, m := range matches {
 		if m.Fixed == "" {
 			continue
 		}
-		if fixable = append(fixable, m); floor == "" || t.versions.compare(m.Fixed, floor) > 0 {
+		if tests = append(tests, m.affects); floor == "" || t.versions.compare(m.Fixed, floor) > 0 {
 			floor = m.Fixed
 		}
 	}
-	ruledOut := func(version string) bool {
-		return slices.ContainsFunc(fixable, func(m *Match) bool { return m.affects(version) }) || t.versions.newlyAffected(version)
+	// What rules out one version mostly rules out the next, so it is tried first.
+	isClear := func(version string) bool {
+		at := slices.IndexFunc(tests, func(affects func(string) bool) bool { return affects(version) })
+		if at > 0 {
+			tests[0], tests[at] = tests[at], tests[0]
+		}
+		return at < 0
 	}
-	if floor == "" || !ruledOut(floor) {
+	if floor == "" || isClear(floor) {
 		return floor
 	}
-	if higher := t.versions.lowest(t.versions.fixes, floor, ruledOut); higher != "" {
-		return higher
+	higher := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.versions.fixes))), func(v string) bool { return t.versions.compare(v, floor) <= 0 })
+	slices.SortStableFunc(higher, t.versions.compare)
+	if at := slices.IndexFunc(higher, isClear); at >= 0 {
+		return higher[at]
 	}
 	return floor
 }

@@ -9,7 +9,8 @@ import (
 // Compare orders product versions, which follow no one scheme. Numbers compare
 // as numbers; 2.0rc1 comes before 2.0, and 7.4p1 and 1.0.1f come after theirs.
 func Compare(a, b string) int {
-	x, y := tokens(a), tokens(b)
+	var bufferA, bufferB [8]token // enough for most versions to need no allocation
+	x, y := tokens(bufferA[:0], a), tokens(bufferB[:0], b)
 	for i := range max(len(x), len(y)) {
 		p, q := at(x, i), at(y, i)
 		if c := cmp.Or(cmp.Compare(p.class, q.class), cmp.Compare(len(p.text), len(q.text)), cmp.Compare(p.text, q.text)); c != 0 {
@@ -39,30 +40,28 @@ var stages = map[string]string{
 	"milestone": "3", "m": "3", "pre": "4", "preview": "4", "rc": "5", "cr": "5",
 }
 
-func tokens(version string) []token {
+func tokens(all []token, version string) []token {
 	version = strings.TrimPrefix(strings.ToLower(version), "v")
-	var all []token
-	dropTrailingZeros := func() {
-		for len(all) > 1 && all[len(all)-1] == (token{class: number}) {
-			all = all[:len(all)-1]
-		}
-	}
 	for version != "" {
 		digits, word := leading(version, isDigit), leading(version, isLetter)
 		version = version[max(len(digits), len(word), 1):]
-		switch stage := stages[word]; {
+		switch {
 		case digits != "":
 			all = append(all, token{number, strings.TrimLeft(digits, "0")})
 		case word == "" || slices.Contains([]string{"final", "release", "ga"}, word):
-		case stage != "" && (len(word) > 1 || leading(version, isDigit) != ""):
-			dropTrailingZeros()
-			all = append(all, token{preRelease, stage})
+		case stages[word] != "" && (len(word) > 1 || leading(version, isDigit) != ""):
+			all = append(withoutTrailingZeros(all), token{preRelease, stages[word]})
 		default:
-			dropTrailingZeros()
-			all = append(all, token{letters, word})
+			all = append(withoutTrailingZeros(all), token{letters, word})
 		}
 	}
-	dropTrailingZeros()
+	return withoutTrailingZeros(all)
+}
+
+func withoutTrailingZeros(all []token) []token {
+	for len(all) > 1 && all[len(all)-1] == (token{class: number}) {
+		all = all[:len(all)-1]
+	}
 	return all
 }
 
@@ -87,6 +86,9 @@ func isLetter(c byte) bool { return c >= 'a' && c <= 'z' }
 // withoutPatch removes a patch level that NVD keeps in a field of its own,
 // such as the p1 of 7.4p1 or the sp2 of 6.0 sp2.
 func withoutPatch(version string) string {
+	if !strings.ContainsAny(version, "puPU") {
+		return version
+	}
 	numberless := strings.TrimRight(strings.ToLower(version), "0123456789")
 	for _, word := range []string{"update", "patch", "sp", "p", "u"} {
 		base, ok := strings.CutSuffix(strings.TrimRight(numberless, "_ "), word)
