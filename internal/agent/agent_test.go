@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -95,5 +96,20 @@ func TestWithNoFeedsNothingIsClaimed(t *testing.T) {
 	run, err := testkit.NewApp(t).Agent().Ask(t.Context(), "Who is APT41?")
 	if err != nil || run.Decision != "unknown" || !strings.Contains(run.Answer, "not mirrored") {
 		t.Errorf("%+v, %v", run, err)
+	}
+}
+
+func TestAnyWordsGetAGroundedAnswer(t *testing.T) {
+	words := strings.Fields(`who does is not use exploit mitigate and of on , ? ( " APT41 Lazarus Mimikatz T1190 CVE-2021-44228 CVE-2099-0001 GHSA-jfh8-c2jp-5v3q
+		Apache lodash npm 2.4.49 10 CU1 Ubuntu pkg:npm/lodash@4.0.0 pkg: cpe:/a:b:c related Zorp é tools groups`)
+	a, random := testkit.WithSample(t), rand.New(rand.NewPCG(5, 6))
+	for range 400 {
+		question := make([]string, 1+random.IntN(7))
+		for i := range question {
+			question[i] = words[random.IntN(len(words))]
+		}
+		if run, err := a.Agent().Ask(t.Context(), strings.Join(question, " ")); err != nil || run.Grounding.Status != runs.Grounded {
+			t.Fatalf("%q: %v, %+v", question, err, run)
+		}
 	}
 }

@@ -48,6 +48,9 @@ type Component struct {
 	// Grouping marks an entry that is no third-party software but holds others
 	// together: an image, its operating system, a member of a workspace.
 	Grouping bool
+	// Caveat, if set, is why a match would not be certain. A grouping that has
+	// one may be third-party software after all, and is matched too.
+	Caveat string
 	// Spoken is set when Name is the words that someone put before a version,
 	// the last few of which name a product.
 	Spoken bool
@@ -117,6 +120,9 @@ func (c *Component) Identify(purl string, listed ecosystem.Listing) {
 		c.Package = p
 	}
 }
+
+// Counts reports whether the component must be checked, or else accounted for.
+func (c *Component) Counts() bool { return !c.Grouping || c.Caveat != "" }
 
 // Label names a component within a dependency path.
 func (c *Component) Label() string {

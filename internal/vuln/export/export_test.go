@@ -190,3 +190,20 @@ func TestTextFromInputsStaysText(t *testing.T) {
 		}
 	}
 }
+
+// A saved report can have been edited, so whatever parses must also render.
+func FuzzSavedReport(f *testing.F) {
+	f.Add(`{"decision": "act", "gate": {"result": "fail"}, "findings": [{"id": "A-1", "component": {"purl": "pkg:npm/a", "locations": [{"paths": [["a", "b"]]}]}}, {"id": "A-2"}],
+		"suppressed": [{"id": "A-3", "suppression": {"status": "accepted"}}], "fixes": [{"component": {}}], "unchecked": [{"name": "a"}]}`)
+	f.Fuzz(func(t *testing.T, saved string) {
+		r, err := report.Parse("saved", []byte(saved))
+		if err != nil {
+			return
+		}
+		for _, name := range export.Names() {
+			if _, err := tryRender(t, r, name); err != nil && !fault.IsInvalid(err) {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	})
+}

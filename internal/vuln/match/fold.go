@@ -162,7 +162,7 @@ func withOwnCVEs(groups [][]*claim, groupsOf map[string][]int) [][]*claim {
 }
 
 func (t *Target) match(evaluator *osv.Evaluator, claims []*claim) *Match {
-	m := &Match{Caveat: t.caveat}
+	m := &Match{Caveat: t.Caveat}
 	for _, c := range claims {
 		m.CVEs, m.IDs = append(m.CVEs, c.cves...), append(append(m.IDs, c.cves...), c.advisory.ID)
 		m.IDs = append(m.IDs, slices.DeleteFunc(slices.Clone(c.advisory.Aliases), vuln.IsCVE)...)

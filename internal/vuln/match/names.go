@@ -31,7 +31,7 @@ func (m *Matcher) guessGroups(ctx context.Context, targets []*Target) {
 	for i, t := range doubtful {
 		at := slices.IndexFunc(known, func(k osv.Known) bool { return strings.HasSuffix(k.Name, ":"+artifacts[i]) })
 		if at >= 0 && !slices.ContainsFunc(known, func(k osv.Known) bool { return k.Name == t.Name }) {
-			t.Source, t.caveat = known[at].Name, "the Maven group looks guessed, so it was matched as "+known[at].Name
+			t.Source, t.Caveat = known[at].Name, "the Maven group looks guessed, so it was matched as "+known[at].Name
 		}
 	}
 }

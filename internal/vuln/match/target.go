@@ -30,8 +30,6 @@ type Target struct {
 	// listed is set if anything but a scanner's report names the component.
 	listed   bool
 	versions *versions
-	// caveat applies to every match.
-	caveat string
 	// ruledOut holds the advisories and CVEs whose versions were compared with this one.
 	ruledOut []string
 }
@@ -80,7 +78,7 @@ type identity struct {
 
 func identify(c *bom.Component) identity {
 	e := c.Ecosystem
-	id := identity{e, e.Key(c.Name), e.Canonical(c.Version), c.Release, c.Skip}
+	id := identity{e, e.Key(c.Name), e.Canonical(c.Version), c.Release, c.Skip + c.Caveat}
 	if e == "" {
 		id.rest += strings.Join(c.CPEs, " ")
 	}
@@ -98,7 +96,7 @@ func Targets(documents []*bom.Document) []*Target {
 		graph := bom.NewGraph(doc)
 		for i := range doc.Components {
 			c := &doc.Components[i]
-			if c.Grouping {
+			if !c.Counts() {
 				continue
 			}
 			id := identify(c)

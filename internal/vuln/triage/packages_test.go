@@ -85,6 +85,12 @@ func TestNamesOfPackages(t *testing.T) {
 			`{"bomFormat": "CycloneDX", "components": [{"purl": "pkg:maven/core/core@1", "cpe": "cpe:/a:core:core:1"}]}`: "A-1>2?",
 			"pkg:maven/org.other/core@1": "", "pkg:maven/org.acme/core@v2.0": "", "core 1.0": "A-1>2",
 		}},
+		"a local crate may be a patched copy": {archive("crates.io", advisory("A-1", "crates.io", "x", "introduced=0")), map[string]string{
+			"version = 3\n\n[[package]]\nname = \"x\"\nversion = \"1.0.0\"\n": "A-1?",
+		}},
+		"a go.mod that may leave modules out": {archive("Go", advisory("A-1", "Go", "acme.example/x", "introduced=0")), map[string]string{
+			"module a\n\ngo 1.16\n\nrequire acme.example/x v1.0.0\n": "A-1 !indirect dependencies",
+		}},
 		"npm scopes": {
 			archive("npm", advisory("A-1", "npm", "acme-x", "introduced=0"), advisory("A-2", "npm", "@types/acme-x", "introduced=0")),
 			map[string]string{"pkg:npm/%40types/acme-x@1.0.0": "A-2", "pkg:npm/@types/acme-x@1.0.0": "A-2", "pkg:npm/acme-x@1.0.0": "A-1"},

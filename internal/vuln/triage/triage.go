@@ -83,7 +83,7 @@ func (t *triage) targets() []*match.Target {
 	for _, doc := range t.Documents {
 		in := report.Input{Name: doc.Name, Format: doc.Format, Subject: doc.Subject.Name, SubjectPURL: doc.Subject.URL()}
 		for i := range doc.Components {
-			if !doc.Components[i].Grouping {
+			if doc.Components[i].Counts() {
 				in.Components++
 			}
 		}

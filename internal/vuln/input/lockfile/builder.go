@@ -94,18 +94,19 @@ func (b *builder) depend(n need, keys ...string) {
 	b.needs = append(b.needs, n)
 }
 
-func (b *builder) finish() error {
+// finish makes the edges, and returns an error for the first that leads nowhere.
+func (b *builder) finish() (err error) {
 	for _, n := range b.needs {
 		targets := b.find(n.keys...)
-		if targets == nil && n.requiredAt > 0 {
-			return errorAt(n.requiredAt, "the dependency %.100q has no entry; the file is damaged or cut short", withoutCredentials(n.keys[0]))
+		if targets == nil && n.requiredAt > 0 && err == nil {
+			err = errorAt(n.requiredAt, "the dependency %.100q has no entry; %w", withoutCredentials(n.keys[0]), errMissing)
 		}
 		for _, to := range targets {
 			b.doc.Link(n.from, to, n.dev)
 		}
 	}
 	b.linkImpliedDirect()
-	return nil
+	return err
 }
 
 // linkImpliedDirect is for formats that do not name the direct dependencies: a

@@ -49,6 +49,10 @@ func readCargo(t *bom.Text, b *builder) error {
 		}
 		e.skip = skipFor(strings.HasPrefix(p.Source, "git+"), strings.HasPrefix(p.Source, "path+"), false)
 		from := b.add(e, p.Name, p.Name+" "+p.Version)
+		// The file does not tell a workspace's own crate from a vendored or patched one.
+		if e.member {
+			b.doc.Components[from].Caveat = "it is a local crate, which may only share its name with the published one"
+		}
 		for _, dependency := range p.Dependencies {
 			key, _, _ := strings.Cut(dependency, " (")
 			b.depend(need{from: from, requiredAt: e.line}, key)

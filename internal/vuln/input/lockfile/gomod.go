@@ -3,6 +3,7 @@ package lockfile
 import (
 	"cmp"
 	"errors"
+	"go/version"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -12,7 +13,7 @@ import (
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
-var goModuleLine = lazyRegexp(`(?m)^\s*module[ \t]+[^\s;{]+[ \t]*(//.*)?\r?$`)
+var goModuleLine = lazyRegexp(`(?m)^\s*(module[ \t]+[^\s;{]+|require[ \t]+(\(|\S+ v\d\S+))[ \t]*(//.*)?\r?$`)
 
 func goModFormat() bom.Format {
 	return bom.Format{
@@ -55,6 +56,9 @@ func readGoMod(t *bom.Text, b *builder) error {
 		if i := b.add(e); !required.Indirect {
 			b.doc.Link(bom.Root, i, false)
 		}
+	}
+	if file.Go != nil && len(file.Require) > 0 && version.Compare("go"+file.Go.Version, "go1.17") < 0 {
+		b.doc.Skip("indirect dependencies", "before go 1.17, go.mod does not list them all")
 	}
 	return nil
 }

@@ -3,6 +3,9 @@
 package lockfile
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 
 	"assay.example/assay/internal/vuln/bom"
@@ -39,12 +42,22 @@ func Formats() []bom.Format {
 func reader(e ecosystem.Ecosystem, read func(*bom.Text, *builder) error) func(*bom.Text, *bom.Document) error {
 	return func(t *bom.Text, doc *bom.Document) error {
 		b := newBuilder(e, doc)
-		if err := read(t, b); err != nil {
+		err := read(t, b)
+		if err != nil && !errors.Is(err, errMissing) {
 			return err
 		}
-		return b.finish()
+		// A file that stops at the end of a line may have been trimmed by hand, so
+		// what it has is checked. One that stops within a line is broken.
+		if err = cmp.Or(err, b.finish()); err != nil && bytes.HasSuffix(t.Bytes, []byte("\n")) {
+			doc.Skip("the rest of "+cmp.Or(doc.Name, "the lockfile"), err.Error())
+			return nil
+		}
+		return err
 	}
 }
+
+// errMissing marks a file that is sound as far as it goes.
+var errMissing = errors.New("the file is cut short")
 
 func errorAt(line int, format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", max(line, 1), fmt.Errorf(format, args...))
@@ -52,7 +65,7 @@ func errorAt(line int, format string, args ...any) error {
 
 // errCutShort is for a file that lacks the part with which its format ends.
 func errCutShort(t *bom.Text, missing string) error {
-	return errorAt(t.LineAt(int64(len(t.Bytes)-1)), "%s is missing; the file is cut short", missing)
+	return errorAt(t.LineAt(int64(len(t.Bytes)-1)), "%s is missing; %w", missing, errMissing)
 }
 
 func errUnexpected(number int, line, want string) error {

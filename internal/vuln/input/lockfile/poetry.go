@@ -31,9 +31,6 @@ func readPoetry(t *bom.Text, b *builder) error {
 	if err != nil {
 		return err
 	}
-	if outline.trailer == 0 {
-		return errCutShort(t, "[metadata]")
-	}
 	for i, p := range lock.Package {
 		if p.Name == "" || p.Version == "" {
 			return errIncomplete(outline.line(i))
@@ -47,6 +44,9 @@ func readPoetry(t *bom.Text, b *builder) error {
 		for _, name := range slices.Sorted(maps.Keys(p.Dependencies)) {
 			b.depend(need{from: from}, name)
 		}
+	}
+	if outline.trailer == 0 {
+		return errCutShort(t, "[metadata]")
 	}
 	return nil
 }

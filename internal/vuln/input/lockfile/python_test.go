@@ -78,7 +78,7 @@ type = "git"
 [metadata]
 lock-version = "2.1"
 `, "", []string{"1 acme-web@1.0", "8 acme-web@1.0 > acme-log@2.0", "11 acme-test@5.0 [dev]", "15 acme-fork@1.0 [dev] [revision]"}}}, []broken{
-		{"[[package]]\nname = 'a'\npython-versions = '*'\n", "line 3: [metadata] is missing"},
+		{"[[package]]\nname = 'a'\nversion = '1'\npython-versions = '*'\n", "line 4: [metadata] is missing"},
 		{"[[package]]\npython-versions = '*'\nname = 7\n[metadata]\n", "line 3: invalid TOML"},
 	}}
 }

@@ -51,9 +51,6 @@ func isRequirements(t *bom.Text) bool {
 func readRequirements(t *bom.Text, b *builder) error {
 	notes := viaNotes{subject: bom.Root}
 	for line := range pipLines(t) {
-		if line.unfinished {
-			return errCutShort(t, "the line after the backslash")
-		}
 		if line.code != "" {
 			e, ok := parsePipLine(line.code)
 			if !ok {
@@ -65,7 +62,9 @@ func readRequirements(t *bom.Text, b *builder) error {
 				notes.subject = b.add(e, e.name)
 			}
 		}
-		notes.read(line.comment)
+		if notes.read(line.comment); line.unfinished {
+			return errCutShort(t, "the line after the backslash")
+		}
 	}
 	notes.link(b)
 	return nil

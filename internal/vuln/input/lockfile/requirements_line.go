@@ -10,7 +10,7 @@ const SkipOtherFile = "names another file; give that one too"
 
 var (
 	pipOption = lazyRegexp(`^(--[a-z][a-z-]*|-[rceif])[ =]*(.*)$`)
-	pipClause = lazyRegexp(`^\s*(===?|~=|!=|<=?|>=?)\s*(\w[\w.*+!-]*)\s*$`)
+	pipClause = lazyRegexp(`^\s*(===?|~=|!=|<=?|>=?)\s*(\w[\w.*+!-]*|\$\{\w+\})\s*$`)
 	pipPath   = lazyRegexp(`^(file:.*|\.{1,2}(\[.*\])?|(\.{1,2}|[A-Za-z]:)[/\\].*|[\w./\\${}+-]*(/[\w.-]*|\.whl|\.zip|\.tar\.gz|\.tgz|\.tar\.bz2)(\[.*\])?)$`)
 	pipURL    = lazyRegexp(`^([a-z][a-z+]*://|git\+|git@)\S+$`)
 )
