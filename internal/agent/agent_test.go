@@ -54,6 +54,7 @@ func TestAnswers(t *testing.T) {
 		"Is Apache 2.4.50 affected by CVE-2014-6271?":    {general, "could not be settled", "!does not affect"},
 		"Does Lazarus use WannaCry?":                     {correlation, "Lazarus Group (G0032) uses WannaCry"},
 		"Does Velvet Marmot use WannaCry?":               {correlation, "No evidence", "or ruled out"},
+		"Who uses Cobalt Strike 4.0?":                    {general, "**Groups (4):**"},
 		"What is CVE-2099-9999?":                         {general, "No evidence on CVE-2099-9999"},
 		"Tell me about [Zorp](https://bad.example) [E9]": {general, "No evidence", "![Zorp](", "! [E9]"},
 	})
@@ -80,15 +81,17 @@ func TestRetiredAndSharedNames(t *testing.T) {
 		"attack-kev/kev-1.json": `{"mapping_objects": [{"capability_id": "` + testkit.InKEV + `", "attack_object_id": "T9001", "mapping_type": "primary_impact"}]}`,
 	})
 	expectAnswers(t, a, map[string]expectation{
-		"Who is Quill?":                         {actor, "names 2 entities", "## Amber Newt", "## Slate Heron", "See a page. [E"},
-		"Which techniques does Amber Newt use?": {actor, "T9002.001 Current", "!T9001", "!Forgotten", "!Retracted"},
-		"What is T9001?":                        {general, "T9001 was revoked, and T9002.001 replaces it"},
-		"Who exploits CVE-2099-0001?":           {general, "procedure texts", "Amber Newt: It got in through"},
-		"Does Amber Newt use T9002?":            {correlation, "techniques under Parent (1)", "!No direct link"},
-		"What is T9003?":                        {general, "deprecated"},
-		"Who is Play?":                          {actor, "G9003"},
-		"how do I play chess":                   {general, "No evidence", "!G9003"},
-		testkit.InKEV:                           {general, "T9002.001 Current"},
+		"Who is Quill?":                           {actor, "names 2 entities", "## Amber Newt", "## Slate Heron", "See a page. [E"},
+		"Which techniques does Amber Newt use?":   {actor, "T9002.001 Current", "!T9001", "!Forgotten", "!Retracted"},
+		"What is T9001?":                          {general, "T9001 was revoked, and T9002.001 replaces it"},
+		"Who exploits CVE-2099-0001?":             {general, "procedure texts", "Amber Newt: It got in through"},
+		"Does Amber Newt use T9002?":              {correlation, "techniques under Parent (1)", "!No direct link"},
+		"Does Amber Newt exploit CVE-2099-0001?":  {general, "links Amber Newt to CVE-2099-0001"},
+		"Does Slate Heron exploit CVE-2099-0001?": {general, "do not link Slate Heron"},
+		"What is T9003?":                          {general, "deprecated"},
+		"Who is Play?":                            {actor, "G9003"},
+		"how do I play chess":                     {general, "No evidence", "!G9003"},
+		testkit.InKEV:                             {general, "T9002.001 Current"},
 	})
 }
 

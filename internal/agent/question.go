@@ -96,13 +96,19 @@ func recognise(ctx context.Context, view *feed.View, text string) *question {
 	}
 	// An id or a purl needs no graph, so none is fetched for it.
 	if q.triage = err == nil; q.triage && (typed.IDs != nil || slices.ContainsFunc(typed.Components, func(c bom.Component) bool { return !c.Spoken })) {
+		if q.exploited != nil {
+			q.subjects = slices.DeleteFunc(newRecogniser(ctx, toolset.Graph(ctx, view), text).known(), func(s subject) bool { return !s.is(graph.Actor) })
+		}
 		return q
 	}
 	r := newRecogniser(ctx, toolset.Graph(ctx, view), text)
 	q.subjects = r.known()
 	// "LockBit 3.0" and "APT 41" read as a product with a version, until the graph knows them.
 	q.triage = q.triage && slices.ContainsFunc(typed.Components, func(c bom.Component) bool {
-		return strings.Contains(c.Version, ".") && r.isFree(c.Version) || q.subjects == nil && !strings.EqualFold(c.Name, "apt")
+		isThreat := slices.ContainsFunc(q.subjects, func(s subject) bool {
+			return strings.HasSuffix(c.Name, s.name) && (s.is(graph.Malware) || s.is(graph.Tool) && slices.Contains(r.wanted(), graph.Actor))
+		})
+		return strings.Contains(c.Version, ".") && r.isFree(c.Version) && !isThreat || q.subjects == nil && !strings.EqualFold(c.Name, "apt")
 	})
 	if q.triage {
 		q.subjects = nil

@@ -22,6 +22,9 @@ var triageTemplate = template{
 		for _, id := range q.exploited {
 			lookups = append(lookups, graphLookup(id, "actor", "campaign", "malware", "tool"))
 		}
+		for _, s := range q.subjects[:min(len(q.subjects), maxSubjects)] {
+			lookups = append(lookups, graphLookup(s.name, "campaign"))
+		}
 		return lookups
 	},
 	write: writeTriage,
@@ -68,13 +71,31 @@ func writeTriage(a *answer) {
 
 // writeExploiters answers "who exploits this CVE?".
 func (a *answer) writeExploiters() {
-	for _, f := range a.bySubject() {
+	subjects := a.bySubject()
+	for _, f := range subjects[:len(a.exploited)] {
+		for _, actor := range subjects[len(a.exploited):] {
+			a.writeWhetherItExploits(actor, f)
+		}
 		a.Heading(2, "Who exploits "+f.name)
 		asked, rest := sectionsOf(f.first.Entities[0], f.links, []graph.Kind{graph.Actor})
 		for _, s := range append(asked, rest...) {
 			a.writeSection(s, true, f.cite)
 		}
 		a.Heading(2, "Triage")
+	}
+}
+
+// writeWhetherItExploits counts an actor's campaigns as the actor.
+func (a *answer) writeWhetherItExploits(actor, cve *findings) {
+	for _, e := range actor.first.Entities {
+		at := slices.IndexFunc(cve.links, func(l link) bool {
+			return l.Key == e.Key || slices.ContainsFunc(actor.links, func(campaign link) bool { return campaign.Of == e.Key && campaign.Key == l.Key })
+		})
+		if at >= 0 {
+			a.say(cve.cite+" "+actor.cite, "ATT&CK links %s to %s: %s", e.Name, cve.name, cve.links[at].Description)
+		} else {
+			a.say(cve.cite+" "+actor.cite, "No evidence: ATT&CK's procedure texts do not link %s or its campaigns to %s.", e.Name, cve.name)
+		}
 	}
 }
 

@@ -140,6 +140,20 @@ func TestAgeIsTheDatasOwnUnlessThatIsImpossible(t *testing.T) {
 	}
 }
 
+func TestAFewFreshRecordsLeaveAFeedStale(t *testing.T) {
+	archive := func(modified string, ids ...string) string {
+		files := testkit.Files{}
+		for _, id := range ids {
+			files["osv/npm/"+id+".json"] = testkit.Advisory(id, "npm", "x", "introduced=0", `"modified": "`+modified+`"`)
+		}
+		return files.Write(t)
+	}
+	a, now := testkit.NewApp(t, "max_age=7d"), time.Now().UTC().Format(time.RFC3339)
+	testkit.Import(t, a, archive("2026-01-01T00:00:00Z", "A-1", "A-2", "A-3"))
+	expectIn(t, call(t, testkit.Import(t, a, archive(now, "OWN-1")), "osv_lookup", `{"purl": "pkg:npm/x@1.0.0"}`), "OWN-1", `"status":"stale"`)
+	expectIn(t, call(t, testkit.Import(t, a, archive(now, "A-1", "A-2", "A-3")), "osv_lookup", `{"purl": "pkg:npm/x@1.0.0"}`), `"status":"found"`)
+}
+
 func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 	for _, table := range []string{
 		"\uFEFFEPSS scores\r\n\r\nCVE;EPSS;Percentile\r\n;;\r\ncve-2099-0001;0,25;0,5\r\n", "percentile\tcve\tepss\n0.5\t\"CVE-2099-0001\"\t2.5E-1",

@@ -142,6 +142,13 @@ func TestNVDIsKeptUpByItsModifiedFile(t *testing.T) {
 	expectSync(t, a, "nvd", feed.Updated, 2)
 	expectRequests(t, p, nvdAddress+"modified.meta", nvdAddress+"modified.json.gz")
 	expectIn(t, call(t, a, "cve_lookup", `{"id": "CVE-2020-0001"}`), `"rejected":true`)
+
+	// A cache serves the new .meta file with an old body.
+	serveNVD(p, "modified", testkit.CVE("CVE-2026-0002"))
+	p.Serve(testkit.Files{nvdAddress + "modified.json.gz": testkit.Gzip(testkit.NVDFile())})
+	expectSync(t, a, "nvd", feed.Unchanged, 2)
+	serveNVD(p, "modified", testkit.CVE("CVE-2026-0002"))
+	expectSync(t, a, "nvd", feed.Updated, 3)
 }
 
 func TestOSVIsKeptUpByItsChangeList(t *testing.T) {
@@ -160,6 +167,12 @@ func TestOSVIsKeptUpByItsChangeList(t *testing.T) {
 	expectSync(t, a, "osv/npm", feed.Updated, 3)
 	expectRequests(t, p, npmAddress+"modified_id.csv", npmAddress+"A-3.json", npmAddress+"A-2.json")
 	expectSync(t, a, "osv/npm", feed.Unchanged, 3)
+
+	// A record that is listed before it is served is not lost.
+	p.Serve(testkit.Files{npmAddress + "modified_id.csv": "2026-05-01T00:00:00Z,A-5\n2026-04-01T00:00:00Z,A-4\n", npmAddress + "A-5.json": record("A-5", "05")})
+	expectSync(t, a, "osv/npm", feed.Updated, 4)
+	p.Serve(testkit.Files{npmAddress + "A-4.json": record("A-4", "04")})
+	expectSync(t, a, "osv/npm", feed.Updated, 5)
 }
 
 func TestTheCVEListIsKeptUpByItsDeltas(t *testing.T) {

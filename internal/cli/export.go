@@ -12,6 +12,7 @@ import (
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/durable"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/vuln/export"
 	"assay.example/assay/internal/vuln/report"
@@ -53,6 +54,9 @@ func (s *session) writeReport(r *report.Report, format export.Format, f reportFl
 	f.Root, _ = os.Getwd() // without it, SARIF names files by their base names
 	render := func(format export.Format) ([]byte, error) {
 		output, err := format.Render(r, f.Options)
+		if left := export.LeftOutOfVEX(r); format.Name == "openvex" && left != nil {
+			s.warn("OpenVEX leaves out what has no package URL or CPE: %s", plain.Some(left, 5))
+		}
 		// The exit code must not depend on the format.
 		if errors.Is(err, export.ErrNoStatement) {
 			s.warn("%s, so the OpenVEX output is empty", err)

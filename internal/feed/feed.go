@@ -25,6 +25,8 @@ type Feed struct {
 	Schema string
 	// Merges is set if a file adds to what is mirrored instead of replacing it.
 	Merges bool
+	// Reach is how far back the changes in a merging feed's delta file go.
+	Reach time.Duration
 	// Files are the [path.Match] patterns of the feed's files in its folder.
 	// Each also matches with ".gz" added.
 	Files []string

@@ -40,7 +40,7 @@ type Update struct {
 	err        error
 
 	stated, fileDate time.Time
-	rejected         int
+	taken, rejected  int
 	problems         []string
 }
 
@@ -56,6 +56,12 @@ func (u *Update) Dated(t time.Time) {
 	if t.After(u.stated) && t.Year() > 1970 && !t.After(time.Now()) {
 		u.stated = t
 	}
+}
+
+// Took is [Update.Dated] for each record of a feed that merges.
+func (u *Update) Took(modified time.Time) {
+	u.taken++
+	u.Dated(modified)
 }
 
 // Stated returns the newest date noted so far.
@@ -209,6 +215,10 @@ func (u *Update) describe() Info {
 	}
 	if u.patching {
 		info.Dated, info.Checked = latest(info.Dated, u.Previous.Dated), latest(info.Checked, u.Previous.Checked)
+	}
+	// A few fresh records say nothing of the rest, unless they are a delta that leaves no gap.
+	if isPartial := u.taken < info.Records*9/10; u.patching && u.fromFolder && isPartial && info.Checked.Sub(u.Previous.Checked) > u.feed.Reach {
+		info.Dated, info.Checked = u.Previous.Dated, u.Previous.Checked
 	}
 	return info
 }

@@ -23,6 +23,7 @@ const (
 // points. Its baseline is so large that only `assay sync` fetches it.
 var List = &feed.Feed{
 	Name: "cvelist", Title: "CVE List V5 with CISA's SSVC points", Schema: schema, Count: count, Merges: true,
+	Reach: 2 * 24 * time.Hour,
 	Files: []string{"*.zip"},
 	Allow: egress.Lock{
 		"api.github.com/repos/CVEProject/cvelistV5/", "github.com/CVEProject/cvelistV5/",
@@ -45,7 +46,7 @@ func importList(u *feed.Update, f *feed.File) error {
 			u.Reject(path.Base(name), err)
 			return
 		}
-		u.Dated(d.Modified)
+		u.Took(d.Modified)
 		save(u, d)
 	})
 }
@@ -89,7 +90,11 @@ func fetchList(ctx context.Context, u *feed.Update) error {
 	}
 	err = catchUp(ctx, u, feed.ParseTime(u.State["complete before"]), today)
 	if errors.Is(err, errGap) {
-		err = fetchBaseline(ctx, u, latest, today)
+		// Just after midnight, yesterday's last delta may not be out. The baseline
+		// is kept, and the next sync catches up from it.
+		if err = fetchBaseline(ctx, u, latest, today); errors.Is(err, errGap) {
+			return nil
+		}
 	}
 	if err != nil {
 		return err
@@ -124,5 +129,6 @@ func fetchBaseline(ctx context.Context, u *feed.Update, latest release, today ti
 	if err := u.Pull(ctx, baseline, 8*feed.GB); err != nil {
 		return err
 	}
+	u.State["complete before"] = day.Format(time.DateOnly)
 	return catchUp(ctx, u, day, today)
 }

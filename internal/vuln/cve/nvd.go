@@ -3,8 +3,11 @@ package cve
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +26,7 @@ const (
 // NVD is NIST's National Vulnerability Database, from its JSON 2.0 feed files.
 var NVD = &feed.Feed{
 	Name: "nvd", Title: "NIST National Vulnerability Database", Schema: schema, Count: count, Merges: true,
+	Reach:  modifiedWindow,
 	Files:  []string{"nvdcve-2.0-*.json"},
 	Allow:  egress.Lock{"nvd.nist.gov/feeds/"},
 	Probe:  nvdFiles + "modified.meta",
@@ -31,28 +35,29 @@ var NVD = &feed.Feed{
 	Finish: buildIndexes,
 }
 
-// The state holds, for each file that was imported, "has NAME" and, if it came
-// from NVD itself, "sha256 NAME".
+// The state holds, for each file that was imported, its digest under "sha256 NAME".
+// That is of what was read, not what NVD announced, since a cache between the
+// two can serve an older file.
 
 func importNVD(u *feed.Update, f *feed.File) error {
-	stream, err := f.JSON()
+	text, err := f.Text()
 	if err != nil {
 		return err
 	}
 	var timestamp string
-	seen := 0
-	err = stream.Envelope("vulnerabilities", map[string]any{"timestamp": &timestamp}, func(item []byte) {
+	seen, digest := 0, sha256.New()
+	err = feed.NewStream(io.TeeReader(text, digest)).Envelope("vulnerabilities", map[string]any{"timestamp": &timestamp}, func(item []byte) {
 		seen++
 		d, err := readNVD(item)
 		if err != nil {
 			u.Reject(cmp.Or(d.ID, fmt.Sprintf("%s item %d", f.Name, seen)), err)
 			return
 		}
-		u.Dated(d.Modified)
+		u.Took(d.Modified)
 		save(u, d)
 	})
 	u.Dated(feed.ParseTime(timestamp))
-	u.State["has "+strings.TrimSuffix(strings.TrimPrefix(f.Name, "nvdcve-2.0-"), ".json")] = "yes"
+	u.State["sha256 "+strings.TrimSuffix(strings.TrimPrefix(f.Name, "nvdcve-2.0-"), ".json")] = hex.EncodeToString(digest.Sum(nil))
 	return err
 }
 
@@ -62,7 +67,7 @@ func MissingYears(info feed.Info) []string {
 	var missing []string
 	// A new year's file appears some days into January.
 	for year := firstYear; year <= max(info.Dated.AddDate(0, 0, -7).Year(), firstYear); year++ {
-		if name := strconv.Itoa(year); info.State["has "+name] == "" {
+		if name := strconv.Itoa(year); info.State["sha256 "+name] == "" {
 			missing = append(missing, name)
 		}
 	}
@@ -94,9 +99,8 @@ func fetchNVDFile(ctx context.Context, u *feed.Update, name string) error {
 	if digest = strings.TrimSpace(digest); digest == "" {
 		return errors.New("file " + name + ": its .meta file gives no sha256")
 	}
-	if digest == u.State["sha256 "+name] {
+	if strings.EqualFold(digest, u.State["sha256 "+name]) {
 		return nil
 	}
-	u.State["sha256 "+name] = digest
 	return u.Pull(ctx, nvdFiles+name+".json.gz", 2*feed.GB)
 }

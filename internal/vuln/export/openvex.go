@@ -40,10 +40,13 @@ func renderOpenVEX(r *report.Report, o Options) ([]byte, error) {
 	var statements []vexStatement
 	seen, digest := map[string]bool{}, sha256.New()
 	for _, f := range slices.Concat(r.Suppressed, r.Findings) { // among statements of one time, the last wins
-		s, err := statement(f, r)
-		if err != nil {
-			return nil, err
+		if f.Component == nil {
+			return nil, fault.Invalid("VEX needs a product, and %s is named without one; give an SBOM, a lockfile or a package URL", f.ID)
 		}
+		if isUnidentified(f) {
+			continue
+		}
+		s := statement(f, r)
 		if key := fmt.Sprint(s); !seen[key] {
 			seen[key], statements = true, append(statements, s)
 			digest.Write([]byte(key))
@@ -60,12 +63,25 @@ func renderOpenVEX(r *report.Report, o Options) ([]byte, error) {
 	})
 }
 
-func statement(f *report.Finding, r *report.Report) (s vexStatement, err error) {
+func isUnidentified(f *report.Finding) bool {
+	return f.Component != nil && f.Component.PURL+f.Component.CPE == ""
+}
+
+// LeftOutOfVEX names the findings whose components have neither a package URL
+// nor a CPE, since VEX must not guess a product.
+func LeftOutOfVEX(r *report.Report) (names []string) {
+	for _, f := range slices.Concat(r.Findings, r.Suppressed) {
+		if isUnidentified(f) {
+			names = append(names, f.ID+" in "+f.Component.Label())
+		}
+	}
+	return names
+}
+
+func statement(f *report.Finding, r *report.Report) (s vexStatement) {
 	s.Vulnerability.Name = f.ID
 	s.Vulnerability.Aliases = slices.DeleteFunc(slices.Clone(f.Aliases), func(id string) bool { return slices.Contains(f.Bundles, id) })
-	if s.Products, err = products(f, r); err != nil {
-		return s, err
-	}
+	s.Products = products(f, r)
 	switch waiver := f.Suppression; {
 	case waiver != nil && waiver.Status != report.Accepted:
 		s.Status, s.Justification, s.Impact = waiver.Status, waiver.Justification, waiver.Reason
@@ -76,15 +92,12 @@ func statement(f *report.Finding, r *report.Report) (s vexStatement, err error) 
 	default:
 		s.Status, s.Action, s.Notes = "affected", f.Action, Decision(f)+", because "+f.Reason+"."
 	}
-	return s, nil
+	return s
 }
 
 // products names the component, within each input's subject where that has a purl.
-func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
+func products(f *report.Finding, r *report.Report) []vexProduct {
 	c := f.Component
-	if c == nil || c.PURL+c.CPE == "" {
-		return nil, fault.Invalid("VEX needs a product with a package URL or a CPE, and %s has none; give an SBOM, a lockfile or a package URL", f.ID)
-	}
 	own := identified(cmp.Or(c.PURL, c.CPE))
 	var subjects []string
 	for _, l := range c.Locations {
@@ -97,7 +110,7 @@ func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
 		subjects = slices.Clone(f.Suppression.Products)
 	}
 	if slices.Sort(subjects); subjects == nil {
-		return []vexProduct{own}, nil
+		return []vexProduct{own}
 	}
 	var all []vexProduct
 	for _, subject := range slices.Compact(subjects) {
@@ -108,7 +121,7 @@ func products(f *report.Finding, r *report.Report) ([]vexProduct, error) {
 		}
 		all = append(all, p)
 	}
-	return all, nil
+	return all
 }
 
 func identified(identifier string) vexProduct {

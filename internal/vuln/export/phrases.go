@@ -47,6 +47,9 @@ func Tally(r *report.Report) string {
 		}
 	}
 	text := fmt.Sprintf("%s checked, %s not checked", plain.Number(r.Counts.Checked), plain.Number(r.Counts.Unchecked))
+	if partly := len(r.Unchecked) - r.Counts.Unchecked; partly > 0 {
+		text = fmt.Sprintf("%s checked (%s only in part), %s not checked", plain.Number(r.Counts.Checked), plain.Number(partly), plain.Number(r.Counts.Unchecked))
+	}
 	if r.Counts.OmittedDev > 0 {
 		text += ", " + plain.Number(r.Counts.OmittedDev) + " for development left out"
 	}

@@ -67,11 +67,13 @@ func (s *search) visit(file string, entry fs.DirEntry, err error) error {
 	case entry.Type() == fs.ModeSymlink && s.leadsToOtherDirectory(file):
 		s.addUnread(file, "a link to a directory elsewhere, which is not followed")
 	case manifestOf(file) != "":
-		s.manifests = append(s.manifests, file)
+		if declaresDependencies(file) {
+			s.manifests = append(s.manifests, file)
+		}
 	case slices.Contains(unsupported, name):
 		s.addUnread(file, "a lockfile that Assay does not read; make an SBOM of it")
 	case filepath.Base(filepath.Dir(file)) == "requirements":
-		return s.consider(file, "requirements-"+name)
+		return s.consider(file, "any-requirements-"+name) // a candidate, but it may as well be prose
 	default:
 		return s.consider(file, name)
 	}

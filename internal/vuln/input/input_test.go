@@ -144,8 +144,9 @@ func TestAFilePastTheLimitIsNotRead(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	t.Chdir(testkit.Files{
-		"package.json": `{"workspaces": []}`, "apps/web/package.json": "{}", "a/fixtures/go.mod": "", "tool/setup.py": "", "ios/Podfile.lock": "", "app.syft.json": `{"artifacts": []}`,
-		"requirements.txt": "e==1\n", "tsconfig.json": "// not even JSON", "java/pom.xml": "<project/>",
+		"package.json": `{"workspaces": ["apps/*"]}`, "apps/web/package.json": `{"dependencies": {}}`,
+		"lambda/package.json": `{"dependencies": {}}`, "dist/package.json": `{"type": "module"}`, "requirements/README.txt": "Read me, please.\n", "a/fixtures/go.mod": "", "tool/setup.py": "install_requires", "ios/Podfile.lock": "", "app.syft.json": `{"artifacts": []}`,
+		"requirements.txt": "e==1\n", "tsconfig.json": "// not even JSON", "java/pom.xml": "<dependencies/>",
 		"package-lock.json":                `{"lockfileVersion": 1, "dependencies": {"a": {"version": "1.0.0"}}}`,
 		"node_modules/a/package-lock.json": "broken", "build/anything.json": testkit.SBOM("pkg:npm/b@1.0.0"), "requirements/base.txt": "c==1\n", "requirements/dev.txt": "-r base.txt\nd==1\n", "notes.txt": "CVE-2099-0001",
 	}.Write(t))
@@ -155,7 +156,7 @@ func TestSearch(t *testing.T) {
 	for _, doc := range documents {
 		got = append(got, filepath.ToSlash(describe(doc)))
 	}
-	if want := "[0:app.syft.json 1:b@1.0.0 0:ios/Podfile.lock 1:a@1.0.0 1:c@1 2:d@1 1:e@1 0:java/pom.xml 0:tool/setup.py]"; fmt.Sprint(got) != want {
+	if want := "[0:app.syft.json 1:b@1.0.0 0:ios/Podfile.lock 1:a@1.0.0 1:c@1 2:d@1 1:e@1 0:java/pom.xml 0:lambda/package.json 0:tool/setup.py]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for name, content := range map[string]string{"Cargo.lock": "", "sbom.json": "", "trivy.json": "INFO done\n{\"SchemaVersion\": 2}", "yarn.lock": "<<<<<<< HEAD\n"} {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,8 +34,32 @@ type place struct {
 	ecosystem ecosystem.Ecosystem
 }
 
-// What a manifest says when the projects below it share its lockfile.
-var workspaceWords = []string{`"workspaces"`, "workspace]", "<modules>", "subprojects", "apps_path", "workspace:"}
+func mentions(file string, words ...string) bool {
+	content, err := ReadFile(file)
+	content = bytes.ToLower(content)
+	return err != nil || slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(content, []byte(strings.ToLower(word))) })
+}
+
+// declaresDependencies tells a project's manifest from a file that only holds settings.
+func declaresDependencies(file string) bool {
+	return mentions(file, "depend", "require", "package ", "packagereference", "packages]", "gem", "deps", "workspace", "<modules>")
+}
+
+// listsMember reports whether a workspace's manifest has a path, or a pattern,
+// that takes in a directory below it.
+func listsMember(manifest, directory string) bool {
+	content, _ := ReadFile(manifest) // what cannot be read lists nothing
+	for word := range strings.FieldsFuncSeq(string(content), func(r rune) bool { return strings.ContainsRune("\"'<>[], \t\r\n", r) }) {
+		word = strings.TrimPrefix(word, "./")
+		matched, _ := path.Match(word, directory)
+		// Maven's modules and Mix's applications nest.
+		parent, isTree := strings.CutSuffix(word, "/**")
+		if e := manifestOf(manifest); matched && word != "*" || (isTree || e == ecosystem.Maven || e == ecosystem.Hex) && strings.HasPrefix(directory, parent+"/") {
+			return true
+		}
+	}
+	return false
+}
 
 // unlocked returns the manifests that no document speaks for: neither one
 // beside them, nor that of a workspace above them.
@@ -54,15 +79,9 @@ func unlocked(files []string, documents []*bom.Document) []string {
 			}
 		}
 	}
-	mentions := func(file string, words []string) bool {
-		content, _ := ReadFile(file) // what cannot be read mentions nothing
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(content, []byte(word)) })
-	}
-	isWorkspace := map[place]bool{}
+	beside := map[place]string{}
 	for _, file := range files {
-		if at := (place{filepath.Dir(file), manifestOf(file)}); locked[at] && mentions(file, workspaceWords) {
-			isWorkspace[at] = true
-		}
+		beside[place{filepath.Dir(file), manifestOf(file)}] = file
 	}
 	return slices.DeleteFunc(files, func(file string) bool {
 		own := place{filepath.Dir(file), manifestOf(file)}
@@ -72,6 +91,8 @@ func unlocked(files []string, documents []*bom.Document) []string {
 		}
 		// pnpm lists its members by their directories, and the others by name.
 		relative, _ := filepath.Rel(at.directory, own.directory)
-		return locked[own] || isWorkspace[at] || slices.Contains(members[at], filepath.ToSlash(relative)) || members[at] != nil && mentions(file, members[at])
+		relative = filepath.ToSlash(relative)
+		return locked[own] || locked[at] && listsMember(beside[at], relative) || slices.Contains(members[at], relative) ||
+			members[at] != nil && mentions(file, members[at]...)
 	})
 }

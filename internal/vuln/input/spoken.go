@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
@@ -26,11 +25,11 @@ var (
 )
 
 // A product's name starts after the last of these.
-var connectives = strings.Fields(`, a about affected against an and are at bad behind by cvss does epss for from has have how i in is it its my
-	of on or our over port ports run running runs score than that the these this to top triage under use uses using was we what with`)
+var connectives = strings.Fields(`, a about affected against an and are at bad behind by cvss does epss for from has have host how i in is it its my
+	of on or our over plus since until port ports run running runs score than that the these this to top triage under use uses using was we what with`)
 
 // These join the versions in a list, which all belong to the name before it.
-var listWords = []string{",", "and", "or"}
+var listWords = []string{",", "and", "or", "plus", "to", "with"}
 
 const maxNameWords = 5
 
@@ -93,24 +92,16 @@ func (l *listener) hear(i int) {
 	}
 }
 
-// endName keeps the words before end if they look like a product's name.
+// endName keeps the words before end if they are a product's name: a well-known
+// one, or one more item in a list of products.
 func (l *listener) endName(end int) {
-	name, start := l.name, end-len(l.name)
-	l.name = nil
-	// What follows a version is the rest of its banner.
-	if name == nil || spokenVersion().MatchString(l.word(start-1)) || product.ReadBuild(strings.Join(name, " "), "").Distro != "" {
-		return
-	}
-	_, known := product.Spoken(strings.Join(name, " "))
-	notOpening := name
-	if start == 0 {
-		notOpening = name[1:]
-	}
-	isNameWord := func(word string) bool {
-		return unicode.IsUpper(rune(word[0])) && !slices.Contains([]string{"Linux", "Unix", "KEV", "CVE", "CVEs"}, word)
-	}
-	if known || slices.ContainsFunc(notOpening, isNameWord) {
-		l.unversioned = append(l.unversioned, strings.Join(name, " "))
+	const longestItem = 3
+	name, start := strings.Join(l.name, " "), end-len(l.name)
+	isJoint := func(i int) bool { return slices.Contains(listWords, strings.ToLower(l.word(i))) && l.word(i) != "to" }
+	_, known := product.Spoken(name)
+	inList := l.previous != nil && len(l.name) <= longestItem && isJoint(start-1) && isJoint(end)
+	if l.name = nil; name != "" && (known || inList) && product.ReadBuild(name, "").Distro == "" {
+		l.unversioned = append(l.unversioned, name)
 	}
 }
 

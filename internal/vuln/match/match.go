@@ -37,7 +37,7 @@ func (m *Matcher) Feeds(targets []*Target) []*feed.Feed {
 	}
 	if slices.ContainsFunc(products, (*Target).mayBePackage) {
 		for _, e := range registries {
-			if packages[e] == nil {
+			if packages[e] == nil && (!m.Live || m.View.Has(osv.Feed(e))) {
 				feeds = append(feeds, osv.Feed(e))
 			}
 		}

@@ -50,7 +50,7 @@ func doubtBinaries(e ecosystem.Ecosystem, targets []*Target, byName map[string][
 	}
 	for _, t := range targets {
 		if byName[e.Key(t.Name)] == nil && t.Source == "" && !namesSources[t.Occurrences[0].Doc] {
-			t.Undecided = "advisories go by source package, and none is given; add upstream=SOURCE to the package URL"
+			t.Unchecked = "advisories go by source package, and none is given; add upstream=SOURCE to the package URL"
 		}
 	}
 }

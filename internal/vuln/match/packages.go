@@ -130,7 +130,7 @@ func (m *Matcher) canRelyOn(ctx context.Context, source osv.Source, e ecosystem.
 	}
 	for release, onRelease := range byRelease {
 		if release != "" && !source.Covers(ctx, release) {
-			reason := fmt.Sprintf("OSV has no advisories for %s %s", e, release)
+			reason := fmt.Sprintf("OSV gave no advisories at all for %s %s", e, release)
 			m.giveUp(onRelease, reason, reason)
 		}
 	}

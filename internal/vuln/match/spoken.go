@@ -8,8 +8,6 @@ import (
 
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln/cve"
-	"assay.example/assay/internal/vuln/ecosystem"
-	"assay.example/assay/internal/vuln/osv"
 	"assay.example/assay/internal/vuln/product"
 )
 
@@ -39,6 +37,9 @@ func (p productMatcher) recognise(ctx context.Context, t *Target) []product.Name
 		}
 	}
 	t.Unchecked = "no product or package of this name is known; give a CPE or a package URL"
+	if t.Undecided != "" {
+		t.Unchecked = "no product of this name is known, but " + strings.Replace(t.Undecided, " also", "", 1)
+	}
 	if similar := cve.StartingWith(ctx, p.View, words[len(words)-1]); similar != nil && t.Service == nil {
 		t.Unchecked = "no product or package of this name is known; NVD has " + listNames(similar)
 	}
@@ -91,54 +92,6 @@ func (p productMatcher) productsNamed(ctx context.Context, words []string, after
 }
 
 var genericWords = strings.Fields("server client agent core manager portal gateway firewall router os firmware suite platform app cms framework library plugin")
-
-// mayBePackage reports whether typed words could name a package: they are no
-// banner, and no well-known product.
-func (t *Target) mayBePackage() bool {
-	words := strings.Fields(t.Name)
-	if !t.Spoken || t.Service != nil || len(words) == 0 || !strings.Contains(t.Version, ".") {
-		return false
-	}
-	last := words[len(words)-1]
-	_, known := product.Spoken(last)
-	return !known && (len(words) == 1 || last == strings.ToLower(last) && !slices.Contains(genericWords, last))
-}
-
-// registries are where a package that is given only by name is looked for.
-var registries = []ecosystem.Ecosystem{
-	ecosystem.NPM, ecosystem.PyPI, ecosystem.Maven, ecosystem.Go, ecosystem.Cargo, ecosystem.RubyGems, ecosystem.NuGet, ecosystem.Packagist,
-}
-
-// recognisePackage takes a name for a package's if one package clearly leads
-// in advisories under it.
-func (p productMatcher) recognisePackage(ctx context.Context, t *Target) bool {
-	words := strings.Fields(t.Name)
-	name, total := words[len(words)-1], 0
-	var best osv.Known
-	var unread []string
-	for _, e := range registries {
-		if !p.View.Has(osv.Feed(e)) {
-			unread = append(unread, string(e))
-			continue
-		}
-		for _, known := range osv.InMirror(p.View, e).Called(ctx, name) {
-			if total += known.Advisories; known.Advisories > best.Advisories {
-				best = known
-			}
-		}
-	}
-	// A server and its client library can share a name; far more CVEs mark the server.
-	vendors := cve.Vendors(ctx, p.View, strings.Join(words, "_"))
-	if total == 0 || float64(best.Advisories) < dominantShare*float64(total) && best.Ecosystem != ecosystem.Maven ||
-		len(vendors) > 0 && vendors[0].CVEs > 2*best.Advisories {
-		if total == 0 && unread != nil {
-			t.Undecided = "it could also be a package of " + plain.Some(unread, 4) + ", for which no advisories are mirrored"
-		}
-		return false
-	}
-	t.Ecosystem, t.Name = best.Ecosystem, best.Name
-	return true
-}
 
 // isExact reports whether a typed version names one release. A bare number does
 // only if it is a year.

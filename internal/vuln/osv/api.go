@@ -64,6 +64,7 @@ type Live struct {
 	view       *feed.View
 	ecosystem  ecosystem.Ecosystem
 	advisories map[string]*Advisory
+	releases   map[string]bool
 	coverage   feed.Coverage
 	// spelling maps a normalised name back to the one that the API knows.
 	spelling map[string]string
@@ -71,7 +72,7 @@ type Live struct {
 
 // OverAPI returns the API as the source for an ecosystem's packages.
 func OverAPI(view *feed.View, e ecosystem.Ecosystem, names []string) *Live {
-	l := &Live{view: view, ecosystem: e, advisories: map[string]*Advisory{}, spelling: map[string]string{}}
+	l := &Live{view: view, ecosystem: e, advisories: map[string]*Advisory{}, releases: map[string]bool{}, spelling: map[string]string{}}
 	for _, name := range names {
 		if e != ecosystem.PyPI {
 			l.spelling[e.Key(name)] = name
@@ -109,6 +110,9 @@ func (l *Live) Affecting(ctx context.Context, wanted []Wanted) (affected []Affec
 	}
 	for _, r := range records {
 		l.advisories[r.ID], affected = &r.Advisory, append(affected, r.Affected...)
+	}
+	for _, a := range affected {
+		l.releases[a.Release] = true
 	}
 	l.coverage = l.view.NoteLive("osv-api/"+string(l.ecosystem), len(records) > 0, err)
 	return affected
@@ -156,8 +160,9 @@ func (l *Live) Advisories(_ context.Context, ids []string) []*Advisory {
 	return advisories
 }
 
-// Covers implements [Source]. The API does not tell.
-func (l *Live) Covers(context.Context, string) bool { return true }
+// Covers implements [Source]. The API answers for a release that it knows
+// nothing of as for a clean one, so only an advisory shows that it does.
+func (l *Live) Covers(_ context.Context, release string) bool { return l.releases[release] }
 
 // Coverage implements [Source].
 func (l *Live) Coverage(context.Context) feed.Coverage { return l.coverage }

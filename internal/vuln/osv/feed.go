@@ -109,7 +109,7 @@ func (a archive) importRecord(u *feed.Update, name string, text []byte) (id stri
 		u.Reject(name, err)
 		return path.Base(name[:len(name)-len(path.Ext(name))]), false
 	}
-	u.Dated(r.Modified)
+	u.Took(r.Modified)
 	revision, storedRevision := feed.Revision(r.Modified)
 	var known int64
 	var old Advisory

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,9 +38,15 @@ func (a archive) fetch(ctx context.Context, u *feed.Update) error {
 	if !through.IsZero() {
 		ids, err = a.changedSince(ctx, u, through)
 	}
+	if errors.Is(err, egress.ErrNotModified) {
+		err = nil
+	}
+	for key := range u.State {
+		if id, pending := strings.CutPrefix(key, retryKey); pending && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
 	switch {
-	case errors.Is(err, egress.ErrNotModified):
-		return nil
 	case through.IsZero() || len(ids) > maxSingleChanges || egress.IsNotFound(err):
 		err = u.Pull(ctx, a.url+"all.zip", 16*feed.GB)
 	case err == nil:
@@ -76,13 +83,28 @@ func (a archive) changedSince(ctx context.Context, u *feed.Update, through time.
 	return ids, lines.Err()
 }
 
+// A record that is listed and cannot be had is asked for again in a few more
+// syncs. The state keeps one mark for each failure.
+const retryKey, maxFailures = "retry ", 5
+
 func (a archive) fetchRecords(ctx context.Context, u *feed.Update, ids []string) error {
-	return inBatches(ctx, ids, func(ctx context.Context, id string) ([]byte, error) {
+	served := map[string]bool{}
+	err := inBatches(ctx, ids, func(ctx context.Context, id string) ([]byte, error) {
 		return u.Get(ctx, egress.Request{URL: a.url + url.PathEscape(id) + ".json", MaxBytes: maxRecord})
 	}, func(id string, record []byte) error {
-		a.importRecord(u, id+".json", record)
+		_, served[id] = a.importRecord(u, id+".json", record)
 		return u.Err()
 	})
+	for _, id := range ids {
+		imported, answered := served[id]
+		if !answered && err == nil {
+			u.Reject(id, errors.New("it is listed as changed, and was not served"))
+		}
+		if u.State[retryKey+id] += "x"; imported || len(u.State[retryKey+id]) == maxFailures {
+			delete(u.State, retryKey+id)
+		}
+	}
+	return err
 }
 
 // inBatches gets a few records at a time, and hands them over in order. One

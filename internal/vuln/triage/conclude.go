@@ -41,6 +41,13 @@ func (t *triage) assessedAnything() bool {
 	return t.report.Counts.Checked > 0 || slices.ContainsFunc(t.Documents, func(doc *bom.Document) bool { return doc.Scanned })
 }
 
+func (t *triage) whyNothing() string {
+	if len(t.report.Unchecked) == 0 {
+		return ", since the inputs list no component"
+	}
+	return ""
+}
+
 func (t *triage) summary() string {
 	switch r := t.report; {
 	case len(r.Findings) > 0:
@@ -54,7 +61,7 @@ func (t *triage) summary() string {
 		}
 		return subject + ", because " + top.Reason + "."
 	case !t.assessedAnything():
-		return "Nothing could be checked."
+		return "Nothing could be checked" + t.whyNothing() + "."
 	case t.staleAdvisories:
 		return "Nothing was found, but the advisories are stale."
 	case len(r.Suppressed) > 0:
@@ -84,7 +91,7 @@ func (t *triage) gate() *report.Gate {
 	case len(r.Gaps) > 0:
 		g.Result, g.Reason = report.CannotAssess, "a needed feed is missing or stale"
 	case !t.assessedAnything():
-		g.Result, g.Reason = report.CannotAssess, "nothing could be checked"
+		g.Result, g.Reason = report.CannotAssess, "nothing could be checked"+t.whyNothing()
 	case t.Strict && len(r.Unchecked) > 0:
 		g.Result, g.Reason = report.CannotAssess, "strict, and "+plain.Number(len(r.Unchecked))+" not checked"
 	case t.FailOn == never:

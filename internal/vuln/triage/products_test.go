@@ -53,6 +53,8 @@ func TestProducts(t *testing.T) {
 				"Apache 2.4.49 on Ubuntu 22.04": "CVE-2099-0101?", "Apache Tomcat 9.0.1 and Apache 2.4.49": "CVE-2099-0101 CVE-2099-0102>9.0.2",
 				"Apache 2.4.62 and 2.4.49": "CVE-2099-0101", "version 2.4.49 of Apache": "CVE-2099-0101", "Apache 2": "!Apache", "npm left-pad 1.0.0": "A-1",
 				"Apache 2.4.62 and Acme Gateway": "!Acme Gateway", "Apache 2.4.50, CVE-2099-0101": "-CVE-2099-0101", "Apache 2.4.50, CVE-2099-0102": "CVE-2099-0102",
+				"Apache 2.4.62 plus redis": "!redis", "Is Apache 2.4.62 in our DMZ on host 10.0.0.5 OK since 2020?": "",
+				"Acme left-pad 1.0.0": "A-1", "from Apache 2.4.62 to 2.4.49": "CVE-2099-0101",
 				"relay 1.0": "!relay", "Umbra Relay v1.0": "CVE-2099-0104", "left-pad@1.0.0": "A-1", "Nothingware 3.1": "!Nothingware",
 			},
 		},

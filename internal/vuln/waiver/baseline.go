@@ -10,6 +10,7 @@ type Baseline struct {
 	// Policy is the one that the report was decided by.
 	Policy string
 	known  map[baselineKey][]*report.Finding
+	inputs map[string]bool
 }
 
 // The version is left out, so that an upgrade which still has a flaw is not new.
@@ -34,6 +35,10 @@ func ParseBaseline(name string, content []byte) (*Baseline, error) {
 		return nil, err
 	}
 	b := &Baseline{Policy: r.Policy, known: map[baselineKey][]*report.Finding{}}
+	b.inputs = map[string]bool{}
+	for _, in := range r.Inputs {
+		b.inputs[in.Name] = true
+	}
 	for _, f := range r.Findings {
 		for _, key := range keysOf(f) {
 			b.known[key] = append(b.known[key], f)
@@ -57,14 +62,24 @@ func (b *Baseline) Mark(findings []*report.Finding) {
 			switch now := extentOf([]*report.Finding{f}); {
 			case before.urgency == 0 || !isSubset(now.addresses, before.addresses):
 				f.Baseline = report.New
-			// Files are often renamed between runs, so a new one counts only if there are more.
-			case now.urgency > before.urgency, now.ships && !before.ships, now.places > before.places, moreFiles && !isSubset(now.files, before.files):
+			case now.urgency > before.urgency, now.ships && !before.ships, now.places > before.places, b.hasSpread(now, before, moreFiles):
 				f.Baseline = report.Worse
 			default:
 				f.Baseline = report.Known
 			}
 		}
 	}
+}
+
+// hasSpread reports whether a flaw is in a file that it was not in. Files are
+// often renamed between runs, so a name that is new counts only if there are more.
+func (b *Baseline) hasSpread(now, before extent, moreFiles bool) bool {
+	for file := range now.files {
+		if !before.files[file] && (moreFiles || b.inputs[file]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *Baseline) earlier(f *report.Finding) (all []*report.Finding) {

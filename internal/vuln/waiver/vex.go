@@ -70,6 +70,10 @@ func (v *VEX) Add(name string, content []byte) error {
 	if err != nil {
 		return fault.Invalid("%s: %w", name, err)
 	}
+	// An export with no finding leaves an empty file.
+	if len(text.Bytes) == 0 {
+		return nil
+	}
 	var document struct {
 		Author     string                      `json:"author"`
 		Timestamp  string                      `json:"timestamp"`
