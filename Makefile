@@ -25,7 +25,7 @@ fuzz:
 		done; \
 	done
 
-# DATA holds feeds/ and samples/sbom/; see docs/performance.md.
+# DATA holds feeds/ and samples/; see docs/performance.md.
 bench: build
 	go run ./bench -assay bin/assay -data "$(DATA)"
 

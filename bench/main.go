@@ -1,4 +1,4 @@
-// Bench times whole Assay processes, and osv-scanner beside them, and prints
+// Bench times whole Assay processes, and its peers beside them, and prints
 // the tables of docs/performance.md. It exits 1 if a target is missed.
 package main
 
@@ -20,7 +20,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.assay, "assay", "bin/assay", "the binary to measure")
 	flag.StringVar(&b.peer, "osv-scanner", "osv-scanner", "the peer's binary")
-	flag.StringVar(&b.data, "data", "", "a folder with feeds/ and samples/sbom/")
+	flag.StringVar(&b.data, "data", "", "a folder with feeds/ and samples/")
 	flag.IntVar(&b.runs, "runs", 7, "how many runs each median is taken over")
 	flag.Parse()
 	if err := b.run(); err != nil {
@@ -40,7 +40,7 @@ func (b *bench) run() (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	for _, part := range []func() error{b.commands, b.besidePeer, b.scaling} {
+	for _, part := range []func() error{b.commands, b.besidePeer, b.scaling, b.extraction} {
 		if err := part(); err != nil {
 			return err
 		}

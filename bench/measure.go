@@ -27,7 +27,7 @@ func (m measurement) String() string {
 	return fmt.Sprintf("%.0f ms | %.0f MB", float64(m.took.Microseconds())/1000, m.megabytes)
 }
 
-// once runs a command with its output in a file. Both programs exit 1 on findings.
+// once runs a command with its output in a file. The gates exit 1 on findings.
 func (b *bench) once(program string, args ...string) (m measurement, err error) {
 	output, err := os.Create(filepath.Join(b.scratch, "stdout"))
 	if err != nil {
@@ -42,7 +42,7 @@ func (b *bench) once(program string, args ...string) (m measurement, err error) 
 	started := time.Now()
 	err = command.Run()
 	m.took = time.Since(started)
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 || program == "node") {
 		return m, fmt.Errorf("%w: %.200s", err, bytes.TrimSpace(stderr.Bytes()[max(stderr.Len()-200, 0):]))
 	}
 	m.megabytes = peakMegabytes(command.ProcessState)

@@ -97,7 +97,7 @@ func (s *session) rootCommand() *cobra.Command {
 	flags.Bool("offline", false, "make no connection (ASSAY_OFFLINE)")
 	flags.String("max-age", "", "when a daily feed is stale, such as 7d; or off (ASSAY_MAX_AGE)")
 	flags.String("log-level", "", "debug, info, warn or error (ASSAY_LOG_LEVEL)")
-	root.AddCommand(s.triageCommand(), s.gateCommand(), s.acceptCommand(), s.exportCommand(), s.askCommand(), s.runsCommand(),
+	root.AddCommand(s.triageCommand(), s.gateCommand(), s.acceptCommand(), s.exportCommand(), s.askCommand(), s.runsCommand(), s.extractCommand(),
 		s.syncCommand(), s.statusCommand(), s.toolsCommand(), s.callCommand(), s.configCommand(), s.doctorCommand(), s.demoCommand())
 	return root
 }

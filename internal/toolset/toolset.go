@@ -23,7 +23,8 @@ const maxDocuments = 64 << 20
 
 // All returns every tool.
 func All(mirror *feed.Mirror) tool.Catalogue {
-	return slices.Concat(triageTools(mirror), cveTools(mirror), signalTools(mirror), packageTools(mirror), documentTools(), attackTools(mirror))
+	return slices.Concat(triageTools(mirror), cveTools(mirror), signalTools(mirror), packageTools(mirror), documentTools(),
+		attackTools(mirror), observableTools())
 }
 
 // covered is a pointer to a result that embeds [feed.Covered].

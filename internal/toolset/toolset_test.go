@@ -36,6 +36,7 @@ func TestEveryToolAnswersWithinItsSchema(t *testing.T) {
 		"sbom_ingest":         {content(sample.SBOM), `"path":["npm-run-all@4.1.3","event-stream@3.3.6"]`, `"total":13`},
 		"nmap_parse_xml":      {content(sample.Scan), `"address":"192.0.2.10:443/tcp"`, `"total":3`},
 		"attack_mapping":      {`{"id": "CVE-2023-2976"}`, `"inferred":true,"basis":"CWE-552 > CAPEC-639"`},
+		"extract_observables": {`{"text": "a[.]example"}`, `"value":"a.example","role":"indicator"`},
 		"graph_query":         {`{"name": "wicked-panda", "kinds": ["tool"]}`, `"matched_as":"Wicked Panda"`, `"name":"Mimikatz"`, `"total":3`},
 	}
 	a := testkit.WithSample(t)
