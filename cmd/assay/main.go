@@ -6,22 +6,23 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"assay.example/assay/internal/cli"
 )
 
-// Most commands end before their heap reaches this size, and collecting on the
-// way there cost up to a third of their time.
-const heapFloor = 16 << 20
-
 func main() {
-	// The collector counts these bytes as live. They are never touched, so they take no memory.
-	ballast := make([]byte, heapFloor)
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	code := cli.Run(ctx, os.Args[1:], cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
+}
+
+// Most commands end before their heap reaches 32 MB, and collecting on the way
+// there costs up to a third of their time. After that, the usual pace returns.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -151,7 +152,8 @@ func (s *session) write(output []byte, err error) error {
 // print writes a result as JSON, or as the page that text fills.
 func (s *session) print(result any, text func(*plain.Page)) error {
 	if s.format == "json" {
-		return s.write(tool.EncodeIndented(result))
+		buffered := bufio.NewWriterSize(s.Stdout, 64<<10)
+		return errors.Join(tool.Write(buffered, result), buffered.Flush())
 	}
 	var page plain.Page
 	text(&page)

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -105,15 +106,23 @@ func (t *Tool) Call(ctx context.Context, arguments []byte) (Result, error) {
 }
 
 // Encode writes a result as JSON, the same way for every door.
-func Encode(value any, options ...json.Options) (jsontext.Value, error) {
-	return json.Marshal(value, append(options, json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
-		jsontext.AllowDuplicateNames(true))...) // structs cannot repeat a name, so the check only costs time
+func Encode(value any) (jsontext.Value, error) {
+	return json.Marshal(value, encoding)
 }
 
-// EncodeIndented is [Encode] for a file or a terminal.
+// Structs cannot repeat a name, so checking for that would only cost time.
+var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Write is [Encode] for a file or a terminal, indented and without holding it all.
+func Write(w io.Writer, value any) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, encoding, jsontext.WithIndent("  ")), value)
+}
+
+// EncodeIndented returns what [Write] writes.
 func EncodeIndented(value any) ([]byte, error) {
-	encoded, err := Encode(value, jsontext.WithIndent("  "))
-	return append(encoded, '\n'), err
+	var encoded bytes.Buffer
+	err := Write(&encoded, value)
+	return encoded.Bytes(), err
 }
 
 // validate returns the arguments with their defaults filled in.
