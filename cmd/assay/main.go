@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"assay.example/assay/internal/cli"
 )
@@ -15,8 +16,12 @@ import (
 func main() {
 	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	// A command gets a moment to tidy up, but one that waits on its input cannot notice.
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(time.Second)
+		os.Exit(cli.ExitInterrupted)
+	})
 	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
 }
 

@@ -15,7 +15,7 @@ import (
 	"assay.example/assay/internal/vuln/waiver"
 )
 
-func (s *session) acceptCommand() *cobra.Command {
+func (s *invocation) acceptCommand() *cobra.Command {
 	var risk waiver.Risk
 	var options triage.Options
 	var path, expires, decision string
@@ -70,7 +70,7 @@ func parseExpiry(text string) (time.Time, error) {
 	return day, nil
 }
 
-func (s *session) currentDecision(ctx context.Context, id string, options triage.Options) (vuln.Decision, error) {
+func (s *invocation) currentDecision(ctx context.Context, id string, options triage.Options) (vuln.Decision, error) {
 	view := s.app.Mirror.View()
 	defer view.Close()
 	r, err := triage.Run(ctx, view, triage.Request{Options: options, Documents: []*bom.Document{{IDs: []string{id}}}})

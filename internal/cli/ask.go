@@ -14,7 +14,7 @@ import (
 	"assay.example/assay/internal/vuln/export"
 )
 
-func (s *session) askCommand() *cobra.Command {
+func (s *invocation) askCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "ask QUESTION",
 		Short: "Get a cited answer about an actor, a technique or a vulnerability",
@@ -47,7 +47,7 @@ func (s *session) askCommand() *cobra.Command {
 	}
 }
 
-func (s *session) writeAnswer(run *runs.Run) error {
+func (s *invocation) writeAnswer(run *runs.Run) error {
 	if s.format != "markdown" {
 		return s.print(run, func(p *plain.Page) { writeRun(p, run) })
 	}

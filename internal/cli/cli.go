@@ -31,10 +31,12 @@ const (
 	exitFailed       = 1
 	exitBadInput     = 2
 	exitCannotAssess = 3
+	// ExitInterrupted is for a command that a signal ends.
+	ExitInterrupted = exitCannotAssess
 )
 
-// session is one run of the command line.
-type session struct {
+// invocation is one run of the command line.
+type invocation struct {
 	Process
 	app    *app.App
 	format string
@@ -48,10 +50,10 @@ type session struct {
 
 // Run executes one command and returns its exit code.
 func Run(ctx context.Context, args []string, p Process) int {
-	return (&session{Process: p}).run(ctx, args)
+	return (&invocation{Process: p}).run(ctx, args)
 }
 
-func (s *session) run(ctx context.Context, args []string) int {
+func (s *invocation) run(ctx context.Context, args []string) int {
 	root := s.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -81,7 +83,7 @@ const (
 	moreFormats   = "more formats"
 )
 
-func (s *session) rootCommand() *cobra.Command {
+func (s *invocation) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "assay",
 		Short: "Security verdicts computed from cited evidence",
@@ -103,7 +105,7 @@ func (s *session) rootCommand() *cobra.Command {
 	return root
 }
 
-func (s *session) start(command *cobra.Command, _ []string) error {
+func (s *invocation) start(command *cobra.Command, _ []string) error {
 	// cobra checks these only after this hook.
 	if err := command.ValidateRequiredFlags(); err != nil {
 		return err
@@ -138,11 +140,11 @@ func needs(what string) cobra.PositionalArgs {
 }
 
 // warn writes one line to stderr.
-func (s *session) warn(format string, args ...any) {
+func (s *invocation) warn(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.Stderr, "assay:", plain.Line(fmt.Sprintf(format, args...)))
 }
 
-func (s *session) write(output []byte, err error) error {
+func (s *invocation) write(output []byte, err error) error {
 	if err == nil {
 		_, err = s.Stdout.Write(output)
 	}
@@ -150,7 +152,7 @@ func (s *session) write(output []byte, err error) error {
 }
 
 // print writes a result as JSON, or as the page that text fills.
-func (s *session) print(result any, text func(*plain.Page)) error {
+func (s *invocation) print(result any, text func(*plain.Page)) error {
 	if s.format == "json" {
 		buffered := bufio.NewWriterSize(s.Stdout, 64<<10)
 		return errors.Join(tool.Write(buffered, result), buffered.Flush())

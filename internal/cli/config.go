@@ -14,7 +14,7 @@ import (
 	"assay.example/assay/internal/plain"
 )
 
-func (s *session) configCommand() *cobra.Command {
+func (s *invocation) configCommand() *cobra.Command {
 	repairs := map[string]string{repairsConfig: "yes"}
 	command := &cobra.Command{
 		Use:   "config",
@@ -52,7 +52,7 @@ func (s *session) configCommand() *cobra.Command {
 }
 
 // store shows the setting as it now resolves, since a variable may override the file.
-func (s *session) store(key, value string) error {
+func (s *invocation) store(key, value string) error {
 	if s.app.Config.Home == "" {
 		return s.configErr
 	}
@@ -67,7 +67,7 @@ func (s *session) store(key, value string) error {
 	return s.printSettings(shown)
 }
 
-func (s *session) printSettings(values []config.Value) error {
+func (s *invocation) printSettings(values []config.Value) error {
 	return s.print(map[string]any{"file": s.app.Config.File(), "settings": values}, func(p *plain.Page) {
 		for _, v := range values {
 			if v.Value == "" {
@@ -83,7 +83,7 @@ func (s *session) printSettings(values []config.Value) error {
 	})
 }
 
-func (s *session) doctorCommand() *cobra.Command {
+func (s *invocation) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Test the settings, the stores and the publishers, and say how to fix them",

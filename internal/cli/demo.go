@@ -22,7 +22,7 @@ var tour = [][]string{
 	{"ask", "What tools does APT41 use?"},
 }
 
-func (s *session) demoCommand() *cobra.Command {
+func (s *invocation) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo [COMMAND...]",
 		Short: "See Assay work on a small built-in sample, with no network",
@@ -44,7 +44,7 @@ func (s *session) demoCommand() *cobra.Command {
 	}
 }
 
-func (s *session) demo(ctx context.Context, home string, args []string) error {
+func (s *invocation) demo(ctx context.Context, home string, args []string) error {
 	inDemo := s.Process
 	inDemo.Getenv = func(name string) string {
 		return map[string]string{"ASSAY_HOME": home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off"}[name]
@@ -52,7 +52,7 @@ func (s *session) demo(ctx context.Context, home string, args []string) error {
 	if err := importSample(ctx, inDemo, home); err != nil {
 		return err
 	}
-	run := func(args []string) int { return (&session{Process: inDemo, sample: true}).run(ctx, args) }
+	run := func(args []string) int { return (&invocation{Process: inDemo, sample: true}).run(ctx, args) }
 	// Flags alone, such as --format json, apply to the tour's first command.
 	if len(args) > 0 && strings.HasPrefix(args[0], "-") && len(args) <= 2 {
 		args = slices.Concat(tour[0], args)
@@ -68,11 +68,11 @@ func (s *session) demo(ctx context.Context, home string, args []string) error {
 		s.exitCode = max(s.exitCode, run(step))
 		_, _ = fmt.Fprintln(s.Stdout)
 	}
-	return s.write([]byte("The sample is dated "+sample.Date+". For real answers, try `assay triage CVE-2021-44228`.\n"), nil)
+	return s.write([]byte("The sample is dated "+sample.Date+".\nFor real answers, try `assay triage CVE-2021-44228`.\n"), nil)
 }
 
 // builtInFiles are the inputs that the demo has without their being on disk.
-func (s *session) builtInFiles() map[string][]byte {
+func (s *invocation) builtInFiles() map[string][]byte {
 	if !s.sample {
 		return nil
 	}

@@ -49,7 +49,7 @@ func (f *reportFlags) checkOutputs(read []string) error {
 	return nil
 }
 
-func (s *session) writeReport(r *report.Report, format export.Format, f reportFlags) error {
+func (s *invocation) writeReport(r *report.Report, format export.Format, f reportFlags) error {
 	f.Version = app.Version()
 	f.Root, _ = os.Getwd() // without it, SARIF names files by their base names
 	render := func(format export.Format) ([]byte, error) {
@@ -81,7 +81,7 @@ func (s *session) writeReport(r *report.Report, format export.Format, f reportFl
 	return nil
 }
 
-func (s *session) exportCommand() *cobra.Command {
+func (s *invocation) exportCommand() *cobra.Command {
 	var flags reportFlags
 	saved := &cobra.Command{
 		Use:     "report FILE|RUN",
@@ -122,7 +122,7 @@ func group(name, short string, members ...*cobra.Command) *cobra.Command {
 	return command
 }
 
-func (s *session) savedReport(ctx context.Context, name string) (*report.Report, error) {
+func (s *invocation) savedReport(ctx context.Context, name string) (*report.Report, error) {
 	if _, err := os.Stat(name); err == nil || name == "-" || strings.ContainsAny(name, `./\`) {
 		return parseFile(s, name, report.Parse)
 	}

@@ -12,7 +12,7 @@ import (
 	"assay.example/assay/observable"
 )
 
-func (s *session) extractCommand() *cobra.Command {
+func (s *invocation) extractCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "extract [FILE]",
 		Short:   "Find the indicators in a text",

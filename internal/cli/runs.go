@@ -16,7 +16,7 @@ import (
 // prepareToSave opens the workspace while the caller works. The caller must
 // call save, with nil if it has no run. A home that cannot be written, as on
 // an air-gapped runner, costs the record but not the answer.
-func (s *session) prepareToSave(ctx context.Context) (save func(*runs.Run)) {
+func (s *invocation) prepareToSave(ctx context.Context) (save func(*runs.Run)) {
 	var store runs.Store
 	opened := make(chan error, 1)
 	go func() {
@@ -35,7 +35,7 @@ func (s *session) prepareToSave(ctx context.Context) (save func(*runs.Run)) {
 	}
 }
 
-func (s *session) storedRun(ctx context.Context, id string) (*runs.Run, error) {
+func (s *invocation) storedRun(ctx context.Context, id string) (*runs.Run, error) {
 	store, err := s.app.Runs(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (s *session) storedRun(ctx context.Context, id string) (*runs.Run, error) {
 	return store.Get(ctx, id)
 }
 
-func (s *session) runsCommand() *cobra.Command {
+func (s *invocation) runsCommand() *cobra.Command {
 	var limit uint16
 	command := &cobra.Command{
 		Use:   "runs",
@@ -82,7 +82,7 @@ func writeRuns(p *plain.Page, recent []*runs.Run, total int) {
 	}
 }
 
-func (s *session) showRunCommand() *cobra.Command {
+func (s *invocation) showRunCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show RUN",
 		Short: "Show a run's answer and steps; as JSON, its evidence in full. The run \"last\" is the newest",
@@ -105,7 +105,7 @@ func (s *session) showRunCommand() *cobra.Command {
 	}
 }
 
-func (s *session) pruneRunsCommand() *cobra.Command {
+func (s *invocation) pruneRunsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "prune AGE",
 		Short:   "Delete the runs that are older than an age",

@@ -12,7 +12,7 @@ import (
 	"assay.example/assay/internal/vuln/export"
 )
 
-func (s *session) syncCommand() *cobra.Command {
+func (s *invocation) syncCommand() *cobra.Command {
 	var opts feed.Options
 	command := &cobra.Command{
 		Use:     "sync [FEED...]",
@@ -73,7 +73,7 @@ func count(n int) string {
 	return plain.Number(n)
 }
 
-func (s *session) statusCommand() *cobra.Command {
+func (s *invocation) statusCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:   "status",

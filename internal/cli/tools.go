@@ -19,7 +19,7 @@ type describedTool struct {
 	Output *jsonschema.Schema `json:"output_schema"`
 }
 
-func (s *session) toolsCommand() *cobra.Command {
+func (s *invocation) toolsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "tools [TOOL]",
 		Short: "List the catalogue, or show one tool's arguments",
@@ -72,7 +72,7 @@ func writeTool(p *plain.Page, t describedTool, withArguments bool) {
 	}
 }
 
-func (s *session) callCommand() *cobra.Command {
+func (s *invocation) callCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "call TOOL [JSON|-]",
 		Short:   "Run one tool and print its JSON result",

@@ -36,7 +36,7 @@ type triageFlags struct {
 	risks, baseline string
 }
 
-func (s *session) triageCommand() *cobra.Command {
+func (s *invocation) triageCommand() *cobra.Command {
 	return s.withTriageFlags(&triageFlags{}, &cobra.Command{
 		Use:     "triage INPUT...",
 		Short:   "Prioritise the vulnerabilities in ids, packages, SBOMs and scans",
@@ -45,7 +45,7 @@ func (s *session) triageCommand() *cobra.Command {
 	})
 }
 
-func (s *session) gateCommand() *cobra.Command {
+func (s *invocation) gateCommand() *cobra.Command {
 	f := &triageFlags{}
 	command := s.withTriageFlags(f, &cobra.Command{
 		Use:     "gate INPUT...",
@@ -63,7 +63,7 @@ func addPolicyFlags(command *cobra.Command, o *triage.Options) {
 	command.Flags().StringVar(&o.Mission, "mission", "", "mission and well-being impact, for cisa: low, medium or high")
 }
 
-func (s *session) withTriageFlags(f *triageFlags, command *cobra.Command) *cobra.Command {
+func (s *invocation) withTriageFlags(f *triageFlags, command *cobra.Command) *cobra.Command {
 	addPolicyFlags(command, &f.Options)
 	f.addTo(command)
 	flags := command.Flags()
@@ -92,7 +92,7 @@ func (s *session) withTriageFlags(f *triageFlags, command *cobra.Command) *cobra
 	return command
 }
 
-func (s *session) triageRequest(f *triageFlags, args []string) (request triage.Request, err error) {
+func (s *invocation) triageRequest(f *triageFlags, args []string) (request triage.Request, err error) {
 	if err := f.Normalise(); err != nil {
 		return request, err
 	}
@@ -128,7 +128,7 @@ func (s *session) triageRequest(f *triageFlags, args []string) (request triage.R
 }
 
 // parseFile reads a path, or standard input for "-".
-func parseFile[T any](s *session, path string, parse func(string, []byte) (T, error)) (parsed T, err error) {
+func parseFile[T any](s *invocation, path string, parse func(string, []byte) (T, error)) (parsed T, err error) {
 	var content []byte
 	if path == "-" {
 		path = input.StandardInput
@@ -142,7 +142,7 @@ func parseFile[T any](s *session, path string, parse func(string, []byte) (T, er
 	return parse(path, content)
 }
 
-func (s *session) triage(ctx context.Context, run *runs.Run, request triage.Request, format export.Format, flags reportFlags) error {
+func (s *invocation) triage(ctx context.Context, run *runs.Run, request triage.Request, format export.Format, flags reportFlags) error {
 	save := s.prepareToSave(ctx)
 	view := s.app.Mirror.View()
 	defer view.Close()
