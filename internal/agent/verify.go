@@ -2,18 +2,15 @@ package agent
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"sync"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/runs"
 )
 
 var (
-	citation   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\\])\[(E\d+)\]`) })
-	identifier = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:CVE-\d{4}-\d+|CWE-\d+|(?:T|TA|G|S|M|C)\d{4}(?:\.\d{3})?)\b`)
-	})
+	citation   = lazy.Regexp(`(?:^|[^\\])\[(E\d+)\]`)
+	identifier = lazy.Regexp(`\b(?:CVE-\d{4}-\d+|CWE-\d+|(?:T|TA|G|S|M|C)\d{4}(?:\.\d{3})?)\b`)
 )
 
 // verify checks that an answer cites evidence that exists, and names no id

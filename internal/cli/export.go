@@ -54,8 +54,10 @@ func (s *invocation) writeReport(r *report.Report, format export.Format, f repor
 	f.Root, _ = os.Getwd() // without it, SARIF names files by their base names
 	render := func(format export.Format) ([]byte, error) {
 		output, err := format.Render(r, f.Options)
-		if left := export.LeftOutOfVEX(r); format.Name == "openvex" && left != nil {
-			s.warn("OpenVEX leaves out what has no package URL or CPE: %s", plain.Some(left, 5))
+		if format.Name == "openvex" {
+			if left := export.LeftOutOfVEX(r); left != nil {
+				s.warn("OpenVEX leaves out what has no package URL or CPE: %s", plain.Some(left, 5))
+			}
 		}
 		// The exit code must not depend on the format.
 		if errors.Is(err, export.ErrNoStatement) {

@@ -63,11 +63,6 @@ func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([
 	return All(ctx, q, func(v *T) []any { return []any{v} }, query, args...)
 }
 
-// Documents runs a query that returns one column of JSON, and decodes each row.
-func Documents[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
-	return All(ctx, q, func(v *T) []any { return []any{FromJSON(v)} }, query, args...)
-}
-
 // JSON encodes a value to store in a column. A list so encoded can be bound as
 // one parameter of any length, and read with SQLite's json_each.
 func JSON(v any) string {

@@ -20,8 +20,3 @@ func Rows[T any](ctx context.Context, v *View, f *Feed, columns func(*T) []any, 
 func Documents[T any](ctx context.Context, v *View, f *Feed, query string, args ...any) []T {
 	return Rows(ctx, v, f, func(row *T) []any { return []any{db.FromJSON(row)} }, query, args...)
 }
-
-// Column is [Rows] for a query that returns one plain column.
-func Column[T any](ctx context.Context, v *View, f *Feed, query string, args ...any) []T {
-	return Rows(ctx, v, f, func(row *T) []any { return []any{row} }, query, args...)
-}

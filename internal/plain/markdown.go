@@ -1,15 +1,13 @@
 package plain
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"assay.example/assay/internal/lazy"
 )
 
 // An escaped character, a link, or a marker of bold text or code.
-var inlineSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\(.)|\[((?:\\.|[^\]\\])*)\]\([^)]*\)|\*\*|` + "`")
-})
+var inlineSyntax = lazy.Regexp(`\\(.)|\[((?:\\.|[^\]\\])*)\]\([^)]*\)|\*\*|` + "`")
 
 func withoutSyntax(line string) string {
 	return inlineSyntax().ReplaceAllStringFunc(line, func(match string) string {

@@ -53,14 +53,17 @@ func runTriage(ctx context.Context, view *feed.View, in TriageInput) (*TriageRes
 	if err != nil {
 		return nil, err
 	}
+	pager, err := tool.NewPager(in.Paging)
+	if err != nil {
+		return nil, err
+	}
 	r, err := Triage(ctx, view, request)
 	if err != nil {
 		return nil, err
 	}
-	pager, err := tool.NewPager(in.Paging)
 	r.Findings, r.Suppressed, r.Dismissed = tool.Take(pager, r.Findings), tool.Take(pager, r.Suppressed), tool.Take(pager, r.Dismissed)
 	r.Fixes, r.Unchecked = tool.Take(pager, r.Fixes), tool.Take(pager, r.Unchecked)
-	return &TriageResult{*r, pager.Page}, err
+	return &TriageResult{*r, pager.Page}, nil
 }
 
 func (in TriageInput) request() (request triage.Request, err error) {

@@ -5,10 +5,10 @@ package vuln
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"assay.example/assay/internal/lazy"
 )
 
 // IsCVE reports whether id is a CVE id in its canonical, upper-case form.
@@ -35,11 +35,9 @@ func CVEs(ids []string) []string {
 
 // Any prefix may precede a year and a number, since OSV gains databases all
 // the time. Other shapes are listed.
-var idPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:(?:GHSA|CGA|MINI)(?:-[0-9a-z]{4}){3}|(?:DSA|DLA|USN)-\d+(?:-\d+)?|` +
-		`BIT-[a-z][a-z0-9-]*-\d{4}-\d+|(?:(?:DEBIAN|UBUNTU|ALPINE|BELL|CURL)-)?CVE-\d{4}-\d+|` +
-		`[a-z]{2,10}(?:-[SR]U)?-(?:19|20)\d\d[-:]\d+(?:-\d+)?)\b`)
-})
+var idPattern = lazy.Regexp(`(?i)\b(?:(?:GHSA|CGA|MINI)(?:-[0-9a-z]{4}){3}|(?:DSA|DLA|USN)-\d+(?:-\d+)?|` +
+	`BIT-[a-z][a-z0-9-]*-\d{4}-\d+|(?:(?:DEBIAN|UBUNTU|ALPINE|BELL|CURL)-)?CVE-\d{4}-\d+|` +
+	`[a-z]{2,10}(?:-[SR]U)?-(?:19|20)\d\d[-:]\d+(?:-\d+)?)\b`)
 
 // Word processors and web pages turn an id's hyphens into these.
 var dashes = strings.NewReplacer("‐", "-", "‑", "-", "‒", "-", "–", "-", "—", "-", "−", "-")

@@ -3,13 +3,12 @@ package attack
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/graph"
+	"assay.example/assay/internal/lazy"
 )
 
 // stixObject holds what Assay reads of the objects that MITRE publishes.
@@ -83,9 +82,7 @@ func (o *stixObject) entity(kind graph.Kind, source string, authorities ...strin
 	return graph.Entity{}, false
 }
 
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\s*\(Citation: [^)]*\)|\[([^\]]*)\]\(https?://[^)]*\)|</?(?:code|b|br|xhtml:\w+)>|` + "`")
-})
+var markup = lazy.Regexp(`\s*\(Citation: [^)]*\)|\[([^\]]*)\]\(https?://[^)]*\)|</?(?:code|b|br|xhtml:\w+)>|` + "`")
 
 // prose removes MITRE's citation marks and markup from a description.
 func prose(text string) string { return strings.TrimSpace(markup().ReplaceAllString(text, "$1")) }

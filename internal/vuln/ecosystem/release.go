@@ -1,9 +1,10 @@
 package ecosystem
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay.example/assay/internal/lazy"
 )
 
 var codenames = map[string]string{
@@ -14,9 +15,9 @@ var codenames = map[string]string{
 }
 
 var (
-	releaseNumber = regexp.MustCompile(`(\d+)(?:(?:\.|[ -]?sp)(\d+))?`)
+	releaseNumber = lazy.Regexp(`(\d+)(?:(?:\.|[ -]?sp)(\d+))?`)
 	// Debian's stable updates and RPM builds carry their release in the version.
-	releaseTag = regexp.MustCompile(`[+~]deb(\d+)u\d|[.+_]el(\d+)`)
+	releaseTag = lazy.Regexp(`[+~]deb(\d+)u\d|[.+_]el(\d+)`)
 )
 
 // Release reduces any spelling of a distro's release ("debian-12.5",
@@ -33,7 +34,7 @@ func (e Ecosystem) Release(text string) string {
 			return release
 		}
 	}
-	number := releaseNumber.FindStringSubmatch(text)
+	number := releaseNumber().FindStringSubmatch(text)
 	switch {
 	case number == nil:
 		return ""
@@ -47,7 +48,7 @@ func (e Ecosystem) Release(text string) string {
 
 // ReleaseInVersion returns the release that a package version's own tag names.
 func (e Ecosystem) ReleaseInVersion(version string) string {
-	if tag := releaseTag.FindStringSubmatch(version); tag != nil && (e == Debian || e.IsRPM()) {
+	if tag := releaseTag().FindStringSubmatch(version); tag != nil && (e == Debian || e.IsRPM()) {
 		return e.Release(tag[1] + tag[2])
 	}
 	return ""

@@ -1,10 +1,11 @@
 package ecosystem
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/google/osv-scalibr/semantic"
+
+	"assay.example/assay/internal/lazy"
 )
 
 // maxVersionLength is far above any real version, and keeps comparisons cheap.
@@ -50,14 +51,14 @@ func (o *Order) Compare(a, b string) int {
 	return strings.Compare(a, b)
 }
 
-var goRelease = regexp.MustCompile(`^(\d+\.\d+)(?:(beta|rc)(\d+))?$`)
+var goRelease = lazy.Regexp(`^(\d+\.\d+)(?:(beta|rc)(\d+))?$`)
 
 // Canonical spells a version as e's advisories do.
 func (e Ecosystem) Canonical(version string) string {
 	if e == Go {
 		// Toolchains report "go1.22.1 X:boringcrypto" and "go1.21rc2".
 		version, _, _ = strings.Cut(strings.TrimPrefix(version, "go"), " X:")
-		if m := goRelease.FindStringSubmatch(version); m != nil {
+		if m := goRelease().FindStringSubmatch(version); m != nil {
 			return strings.TrimSuffix(m[1]+".0-"+m[2]+"."+m[3], "-.")
 		}
 	}

@@ -72,9 +72,11 @@ func (w *sarifWriter) notifications(r *report.Report) (all []object) {
 	return all
 }
 
+var messageSyntax = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
 // inert keeps a package's name from being read as one of SARIF's embedded links.
 func inert(text string) string {
-	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(plain.Line(text))
+	return messageSyntax.Replace(plain.Line(text))
 }
 
 var levels = map[vuln.Decision]string{vuln.Act: "error", vuln.Attend: "warning"}

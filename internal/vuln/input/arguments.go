@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/input/lockfile"
 )
@@ -58,8 +58,10 @@ func (r Reader) Read(arguments []string) (documents []*bom.Document, vex []strin
 		if err != nil {
 			return nil, nil, err
 		}
-		if err := unusedWord(typed, words, len(documents) > 0); err != nil {
-			return nil, nil, err
+		if len(documents) > 0 {
+			if err := unusedWord(typed, words); err != nil {
+				return nil, nil, err
+			}
 		}
 		documents = append(documents, typed)
 	}
@@ -78,6 +80,8 @@ func readOne(name string, read func(string) ([]byte, error)) ([]*bom.Document, e
 	return []*bom.Document{doc}, nil
 }
 
+var endsInVersion = lazy.Regexp(`[/@]v?\d+\.\d[^/]*$`)
+
 // looksLikePath tells a mistyped file from words, which must not pass for one.
 func looksLikePath(argument string) bool {
 	lower := strings.ToLower(argument)
@@ -90,16 +94,16 @@ func looksLikePath(argument string) bool {
 	}
 	// "Apache/2.4.49" and "@scope/name@1.0.0" are words.
 	return strings.ContainsAny(argument, `/\`) && !strings.Contains(argument, " ") &&
-		(strings.ContainsAny(argument[:1], "./~") || !regexp.MustCompile(`[/@]v?\d+\.\d[^/]*$`).MatchString(argument))
+		(strings.ContainsAny(argument[:1], "./~") || !endsInVersion().MatchString(argument))
 }
 
 // unusedWord catches a missing file among others, which would else be passed
 // over as a word in a sentence.
-func unusedWord(typed *bom.Document, words []string, amongFiles bool) error {
+func unusedWord(typed *bom.Document, words []string) error {
 	for _, word := range words {
 		_, err := Words(word)
 		inName := func(c bom.Component) bool { return strings.Contains(c.Name+" "+c.Version, word) }
-		if amongFiles && err != nil && !slices.ContainsFunc(typed.Components, inName) {
+		if err != nil && !slices.ContainsFunc(typed.Components, inName) {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 )
 
@@ -23,7 +24,7 @@ var unsupported = strings.Fields("bun.lockb deno.lock podfile.lock conan.lock re
 	"pixi.lock cabal.project.freeze stack.yaml.lock paket.lock gopkg.lock glide.lock")
 
 // A name like this is meant as an input, so the file is never passed over in silence.
-var suggestiveName = lazyRegexp(`(^|[._-])(s?bom|cdx|cyclonedx|spdx|syft|grype|trivy|nmap)([._-].*)?\.(json|xml)(\.gz)?$|\.(cdx|spdx)(\.ya?ml|\.rdf|\.gz)?$|` +
+var suggestiveName = lazy.Regexp(`(^|[._-])(s?bom|cdx|cyclonedx|spdx|syft|grype|trivy|nmap)([._-].*)?\.(json|xml)(\.gz)?$|\.(cdx|spdx)(\.ya?ml|\.rdf|\.gz)?$|` +
 	`^requirements.*\.(txt|lock)$`)
 
 type search struct {

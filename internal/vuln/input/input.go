@@ -80,7 +80,7 @@ func explainUnknown(t *bom.Text) error {
 		if err := t.DecodeXML(new(struct{})); err != nil {
 			return fmt.Errorf("%w: %w", errBroken, err)
 		}
-	case bytes.IndexByte(t.Head(), 0) >= 0:
+	case t.Mentions("\x00"):
 		return errors.New("it is not text; if it is compressed, unpack it first")
 	case documentLine(t) > 1:
 		return fmt.Errorf("%w: line 1: other text, such as a log, stands before the document that starts on line %d", errBroken, documentLine(t))

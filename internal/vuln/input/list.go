@@ -3,6 +3,7 @@ package input
 import (
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln"
 	"assay.example/assay/internal/vuln/bom"
@@ -27,7 +28,7 @@ func isList(t *bom.Text) bool {
 	return false
 }
 
-var documentStart = lazyRegexp(`^\s*(\{\s*("|$)|\[\s*([{"]|$)|<[?!a-zA-Z])`)
+var documentStart = lazy.Regexp(`^\s*(\{\s*("|$)|\[\s*([{"]|$)|<[?!a-zA-Z])`)
 
 // documentLine returns the first line that starts JSON or XML, or 0.
 func documentLine(t *bom.Text) int {
@@ -40,9 +41,9 @@ func documentLine(t *bom.Text) int {
 }
 
 var (
-	hasVersion = lazyRegexp(`\d\.\d`)
+	hasVersion = lazy.Regexp(`\d\.\d`)
 	// grep and scanners colour the very ids that they print.
-	colour = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
+	colour = lazy.Regexp(`\x1b\[[0-9;]*[mK]`)
 )
 
 func readList(t *bom.Text, doc *bom.Document) error {

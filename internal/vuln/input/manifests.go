@@ -49,12 +49,14 @@ func declaresDependencies(file string) bool {
 // that takes in a directory below it.
 func listsMember(manifest, directory string) bool {
 	content, _ := ReadFile(manifest) // what cannot be read lists nothing
+	// Maven's modules and Mix's applications nest.
+	e := manifestOf(manifest)
+	nests := e == ecosystem.Maven || e == ecosystem.Hex
 	for word := range strings.FieldsFuncSeq(string(content), func(r rune) bool { return strings.ContainsRune("\"'<>[], \t\r\n", r) }) {
 		word = strings.TrimPrefix(word, "./")
 		matched, _ := path.Match(word, directory)
-		// Maven's modules and Mix's applications nest.
 		parent, isTree := strings.CutSuffix(word, "/**")
-		if e := manifestOf(manifest); matched && word != "*" || (isTree || e == ecosystem.Maven || e == ecosystem.Hex) && strings.HasPrefix(directory, parent+"/") {
+		if matched && word != "*" || (isTree || nests) && strings.HasPrefix(directory, parent+"/") {
 			return true
 		}
 	}

@@ -1,27 +1,22 @@
 package input
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 	"assay.example/assay/internal/vuln/product"
 )
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	sentenceEnd = lazyRegexp(`[?!]|[.:](\s|$)`)
+	sentenceEnd = lazy.Regexp(`[?!]|[.:](\s|$)`)
 	// Apache/2.4.49, OpenSSH_7.4p1, nginx-1.18.0, lodash@4.17.15, flask==1.0
-	gluedVersion   = lazyRegexp(`(?i)((?:^|\s)[a-z@][^\s]*?)(?:[/_@:-]|==)(v?\d+\.\d)`)
-	versionFirst   = lazyRegexp(`(?i)\b(v?\d+\.\d\S*) of ([^\s,;]+(?: (?-i:[A-Z])[^\s,;]*)*)`)
-	spokenVersion  = lazyRegexp(`(?i)^v?\d+(\.\d[0-9a-z.+~_-]*)?$`)
-	microsoftLevel = lazyRegexp(`(?i)^(cu|sp)(\d+)$`)
+	gluedVersion   = lazy.Regexp(`(?i)((?:^|\s)[a-z@][^\s]*?)(?:[/_@:-]|==)(v?\d+\.\d)`)
+	versionFirst   = lazy.Regexp(`(?i)\b(v?\d+\.\d\S*) of ([^\s,;]+(?: (?-i:[A-Z])[^\s,;]*)*)`)
+	spokenVersion  = lazy.Regexp(`(?i)^v?\d+(\.\d[0-9a-z.+~_-]*)?$`)
+	microsoftLevel = lazy.Regexp(`(?i)^(cu|sp)(\d+)$`)
 )
 
 // A product's name starts after the last of these.

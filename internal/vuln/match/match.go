@@ -28,8 +28,8 @@ func (m *Matcher) Feeds(targets []*Target) []*feed.Feed {
 	var feeds []*feed.Feed
 	packages, products := sortOut(targets)
 	for _, e := range slices.Sorted(maps.Keys(packages)) {
-		if f := osv.Feed(e); !m.Live || m.View.Has(f) {
-			feeds = append(feeds, f)
+		if !m.asksAPI(e) {
+			feeds = append(feeds, osv.Feed(e))
 		}
 	}
 	if len(products) > 0 {
@@ -37,7 +37,7 @@ func (m *Matcher) Feeds(targets []*Target) []*feed.Feed {
 	}
 	if slices.ContainsFunc(products, (*Target).mayBePackage) {
 		for _, e := range registries {
-			if packages[e] == nil && (!m.Live || m.View.Has(osv.Feed(e))) {
+			if packages[e] == nil && !m.asksAPI(e) {
 				feeds = append(feeds, osv.Feed(e))
 			}
 		}
@@ -45,13 +45,20 @@ func (m *Matcher) Feeds(targets []*Target) []*feed.Feed {
 	return feeds
 }
 
+// asksAPI reports whether an ecosystem's advisories come from the OSV API and not the mirror.
+func (m *Matcher) asksAPI(e ecosystem.Ecosystem) bool {
+	return m.Live && !m.View.Has(osv.Feed(e))
+}
+
 // Match fills in each target's matches, or the reason why it was not checked.
 // It returns what the mirror lacked for the job.
 func (m *Matcher) Match(ctx context.Context, targets []*Target) (gaps []string) {
-	_, products := sortOut(targets)
-	m.matchProducts(ctx, products)
-	// A spoken name may have turned out to be a package's.
-	packages, _ := sortOut(targets)
+	packages, products := sortOut(targets)
+	if products != nil {
+		m.matchProducts(ctx, products)
+		// A spoken name may have turned out to be a package's.
+		packages, _ = sortOut(targets)
+	}
 	var group sync.WaitGroup
 	for e, ofEcosystem := range packages {
 		group.Go(func() { m.matchPackages(ctx, e, ofEcosystem) })
@@ -106,6 +113,6 @@ func (m *Matcher) noteGap(gap string) {
 func (m *Matcher) giveUp(targets []*Target, reason, gap string) {
 	m.noteGap(gap)
 	for _, t := range targets {
-		t.Unchecked, t.Gap = reason, true
+		t.Unchecked = reason
 	}
 }

@@ -1,11 +1,10 @@
 package match
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/ecosystem"
 	"assay.example/assay/internal/vuln/osv"
 )
@@ -23,7 +22,7 @@ const (
 	unrelated
 )
 
-var minorTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.el\d+_\d+`) })
+var minorTag = lazy.Regexp(`\.el\d+_\d+`)
 
 func distanceOf(a *osv.Affected, installed string) distance {
 	nearest := unrelated

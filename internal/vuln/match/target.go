@@ -20,8 +20,6 @@ type Target struct {
 	Dismissed []Dismissal
 	// Unchecked is why the component could not be checked, if it could not.
 	Unchecked string
-	// Gap is set when Unchecked is the mirror's fault and not the input's.
-	Gap bool
 	// Undecided names the flaws that could be neither matched nor ruled out.
 	Undecided string
 	// CPE is the product that the component was matched as.

@@ -110,12 +110,12 @@ func (a archive) fetchRecords(ctx context.Context, u *feed.Update, ids []string)
 // inBatches gets a few records at a time, and hands them over in order. One
 // that no longer exists is passed over.
 func inBatches(ctx context.Context, ids []string, get func(context.Context, string) ([]byte, error), each func(id string, record []byte) error) error {
-	for ; len(ids) > 0; ids = ids[min(len(ids), parallelRequests):] {
-		records := make([][]byte, min(len(ids), parallelRequests))
+	for batch := range slices.Chunk(ids, parallelRequests) {
+		records := make([][]byte, len(batch))
 		group, ctx := errgroup.WithContext(ctx)
 		for i := range records {
 			group.Go(func() (err error) {
-				if records[i], err = get(ctx, ids[i]); egress.IsNotFound(err) {
+				if records[i], err = get(ctx, batch[i]); egress.IsNotFound(err) {
 					return nil
 				}
 				return err
@@ -128,7 +128,7 @@ func inBatches(ctx context.Context, ids []string, get func(context.Context, stri
 			if record == nil {
 				continue
 			}
-			if err := each(ids[i], record); err != nil {
+			if err := each(batch[i], record); err != nil {
 				return err
 			}
 		}

@@ -1,9 +1,9 @@
 package product
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"assay.example/assay/internal/lazy"
 )
 
 // Build is what a banner shows about who packaged a product. Distros backport
@@ -18,16 +18,10 @@ type Build struct {
 }
 
 var (
-	distroName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)ubuntu|debian|raspbian|red ?hat|\brhel\b|centos|fedora|suse|alpine|amazon|rocky|almalinux|oracle linux|freebsd`)
-	})
+	distroName = lazy.Regexp(`(?i)ubuntu|debian|raspbian|red ?hat|\brhel\b|centos|fedora|suse|alpine|amazon|rocky|almalinux|oracle linux|freebsd`)
 	// "Ubuntu 3ubuntu0.13", "Debian-5+deb11u1", or glued to the version as in "5.7.32-0ubuntu0.18.04.1".
-	debianRevision = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:(?:ubuntu|debian)[ -](\d+(?:[a-z+~][0-9a-z.+~]*)?)|-(\d[0-9.]*(?:ubuntu|\+deb)[0-9a-z.+~]*))(?:[\s;)]|$)`)
-	})
-	packagerSuffix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)-(?:\d[0-9.]*(?:ubuntu|\+deb|\.el\d).*|log|community.*)$`)
-	})
+	debianRevision = lazy.Regexp(`(?i)(?:(?:ubuntu|debian)[ -](\d+(?:[a-z+~][0-9a-z.+~]*)?)|-(\d[0-9.]*(?:ubuntu|\+deb)[0-9a-z.+~]*))(?:[\s;)]|$)`)
+	packagerSuffix = lazy.Regexp(`(?i)-(?:\d[0-9.]*(?:ubuntu|\+deb|\.el\d).*|log|community.*)$`)
 )
 
 // ReadBuild reads the banner of a product with a version.

@@ -159,9 +159,12 @@ func locations(occurrences []match.Occurrence, paths int) []report.Location {
 			}
 			all = append(all, l)
 		}
+		if len(o.Doc.Edges) == 0 {
+			continue
+		}
 		known := &all[len(all)-1].Paths
 		for _, path := range o.Graph.Paths(o.Index, paths) {
-			if len(o.Doc.Edges) > 0 && len(*known) < paths && !slices.ContainsFunc(*known, func(p []string) bool { return slices.Equal(p, path) }) {
+			if len(*known) < paths && !slices.ContainsFunc(*known, func(p []string) bool { return slices.Equal(p, path) }) {
 				*known = append(*known, path)
 			}
 		}

@@ -45,8 +45,8 @@ func (t *triage) namedFlaws(ctx context.Context, found []flaw) []flaw {
 			if i < len(typed) && vuln.IsCVE(id) {
 				fetchable = append(fetchable, id)
 			}
-			if f := namedFlaw(id, mentions[strings.ToUpper(id)]); !seen[id] {
-				flaws, seen[id] = append(flaws, f), true
+			if !seen[id] {
+				flaws, seen[id] = append(flaws, namedFlaw(id, mentions[strings.ToUpper(id)])), true
 			}
 		}
 	}

@@ -6,12 +6,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // A comma before a line break cannot be within a string.
-var trailingComma = lazyRegexp(`,(\r?\n\s*[}\]])`)
+var trailingComma = lazy.Regexp(`,(\r?\n\s*[}\]])`)
 
 func bunFormat() bom.Format {
 	return bom.Format{Name: "bun.lock", Files: []string{"bun.lock"}, Detect: isBun, Read: reader(ecosystem.NPM, readBun)}

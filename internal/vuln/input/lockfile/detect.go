@@ -2,18 +2,11 @@ package lockfile
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"assay.example/assay/internal/vuln/bom"
 )
-
-// lazyRegexp compiles on first use, so that other commands do not pay for it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // opening returns the first line that is not blank, a comment or YAML's "---".
 // Going by it keeps prose that quotes a lockfile from being taken for one.

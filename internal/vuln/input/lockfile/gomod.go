@@ -9,11 +9,12 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
-var goModuleLine = lazyRegexp(`(?m)^\s*(module[ \t]+[^\s;{]+|require[ \t]+(\(|\S+ v\d\S+))[ \t]*(//.*)?\r?$`)
+var goModuleLine = lazy.Regexp(`(?m)^\s*(module[ \t]+[^\s;{]+|require[ \t]+(\(|\S+ v\d\S+))[ \t]*(//.*)?\r?$`)
 
 func goModFormat() bom.Format {
 	return bom.Format{

@@ -3,12 +3,13 @@ package lockfile
 import (
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // Before Gradle 7 each configuration had its own file, with no "=" in its lines.
-var gradleLine = lazyRegexp(`^([\w.-]+:[\w.-]+):([^\s:=]+)(?:=([\w,.-]*))?$`)
+var gradleLine = lazy.Regexp(`^([\w.-]+:[\w.-]+):([^\s:=]+)(?:=([\w,.-]*))?$`)
 
 func gradleFormat() bom.Format {
 	return bom.Format{

@@ -3,6 +3,8 @@ package lockfile
 import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"assay.example/assay/internal/vuln/bom"
 )
 
 // object is a JSON object in the file's order, which a map would lose.
@@ -36,9 +38,4 @@ func (o *object[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 }
 
 // names is a JSON object whose values do not matter.
-type names = object[unread]
-
-type unread struct{}
-
-// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (*unread) UnmarshalJSONFrom(d *jsontext.Decoder) error { return d.SkipValue() }
+type names = object[bom.Ignored]

@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 var (
 	// mixPair matches the start of `"app": {:source, :package or "url", "version"`.
-	mixPair       = lazyRegexp(`^"?(\w+)"?\s*(?::|=>)\s*\{\s*:(\w+),\s*:?"?([^",}]+)"?(?:,\s*"([^"]*)")?`)
-	mixDependency = lazyRegexp(`\{:"?(\w+)"?,`)
+	mixPair       = lazy.Regexp(`^"?(\w+)"?\s*(?::|=>)\s*\{\s*:(\w+),\s*:?"?([^",}]+)"?(?:,\s*"([^"]*)")?`)
+	mixDependency = lazy.Regexp(`\{:"?(\w+)"?,`)
 )
 
 func mixFormat() bom.Format {

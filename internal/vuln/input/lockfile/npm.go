@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // A shrinkwrap from before npm 5 differs from a package.json only in having
 // objects for dependencies.
-var npmUnversioned = lazyRegexp(`^\s*\{[^{]*"dependencies"\s*:\s*\{\s*"[^"]+"\s*:\s*\{\s*"version"\s*:\s*"`)
+var npmUnversioned = lazy.Regexp(`^\s*\{[^{]*"dependencies"\s*:\s*\{\s*"[^"]+"\s*:\s*\{\s*"version"\s*:\s*"`)
 
 func npmFormat() bom.Format {
 	return bom.Format{

@@ -3,12 +3,13 @@ package lockfile
 import (
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // A package.json has the same two names, but its version is a string.
-var nugetOpening = lazyRegexp(`^\s*\{\s*"version"\s*:\s*\d+\s*,\s*"dependencies"\s*:\s*\{`)
+var nugetOpening = lazy.Regexp(`^\s*\{\s*"version"\s*:\s*\d+\s*,\s*"dependencies"\s*:\s*\{`)
 
 func nugetFormat() bom.Format {
 	return bom.Format{

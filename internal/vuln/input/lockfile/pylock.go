@@ -3,11 +3,12 @@ package lockfile
 import (
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
-var markerGroup = lazyRegexp(`["']([^"']+)["'] in dependency_groups`)
+var markerGroup = lazy.Regexp(`["']([^"']+)["'] in dependency_groups`)
 
 func pylockFormat() bom.Format {
 	return bom.Format{

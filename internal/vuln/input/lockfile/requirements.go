@@ -4,12 +4,13 @@ import (
 	"iter"
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
 
 // An advisory's id is also a valid name for a package.
-var advisoryID = lazyRegexp(`(?i)^(ghsa-|[a-z-]+-\d{3})`)
+var advisoryID = lazy.Regexp(`(?i)^(ghsa-|[a-z-]+-\d{3})`)
 
 // requirementsSample is how many requirements detection looks at.
 const requirementsSample = 100

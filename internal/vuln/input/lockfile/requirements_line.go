@@ -3,16 +3,18 @@ package lockfile
 import (
 	"cmp"
 	"strings"
+
+	"assay.example/assay/internal/lazy"
 )
 
 // SkipOtherFile marks the entry for a line that includes another file.
 const SkipOtherFile = "names another file; give that one too"
 
 var (
-	pipOption = lazyRegexp(`^(--[a-z][a-z-]*|-[rceif])[ =]*(.*)$`)
-	pipClause = lazyRegexp(`^\s*(===?|~=|!=|<=?|>=?)\s*(\w[\w.*+!-]*|\$\{\w+\})\s*$`)
-	pipPath   = lazyRegexp(`^(file:.*|\.{1,2}(\[.*\])?|(\.{1,2}|[A-Za-z]:)[/\\].*|[\w./\\${}+-]*(/[\w.-]*|\.whl|\.zip|\.tar\.gz|\.tgz|\.tar\.bz2)(\[.*\])?)$`)
-	pipURL    = lazyRegexp(`^([a-z][a-z+]*://|git\+|git@)\S+$`)
+	pipOption = lazy.Regexp(`^(--[a-z][a-z-]*|-[rceif])[ =]*(.*)$`)
+	pipClause = lazy.Regexp(`^\s*(===?|~=|!=|<=?|>=?)\s*(\w[\w.*+!-]*|\$\{\w+\})\s*$`)
+	pipPath   = lazy.Regexp(`^(file:.*|\.{1,2}(\[.*\])?|(\.{1,2}|[A-Za-z]:)[/\\].*|[\w./\\${}+-]*(/[\w.-]*|\.whl|\.zip|\.tar\.gz|\.tgz|\.tar\.bz2)(\[.*\])?)$`)
+	pipURL    = lazy.Regexp(`^([a-z][a-z+]*://|git\+|git@)\S+$`)
 )
 
 // parsePipLine reads a line without its comment. An option that installs

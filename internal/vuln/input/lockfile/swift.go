@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/ecosystem"
 )
@@ -23,7 +24,7 @@ func swiftFormat() bom.Format {
 	}
 }
 
-var swiftPinList = lazyRegexp(`"pins"\s*:\s*\[`)
+var swiftPinList = lazy.Regexp(`"pins"\s*:\s*\[`)
 
 type swiftPin struct {
 	Identity      string `json:"identity"`

@@ -4,11 +4,10 @@ package nmap
 import (
 	"cmp"
 	"net"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/bom"
 	"assay.example/assay/internal/vuln/product"
 )
@@ -150,7 +149,7 @@ func (p *port) components(address string, platform []string) []bom.Component {
 
 var (
 	// "9.6.0 or later", "9.3.10 - 9.3.20", "3.X"
-	versionRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` or | - \d|\d\.[Xx]\b`) })
+	versionRange = lazy.Regexp(` or | - \d|\d\.[Xx]\b`)
 	// "OpenSSL/1.0.1e" in a web server's banner
-	module = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b([A-Za-z][\w-]*)/v?(\d+\.\d[\w.]*)`) })
+	module = lazy.Regexp(`\b([A-Za-z][\w-]*)/v?(\d+\.\d[\w.]*)`)
 )

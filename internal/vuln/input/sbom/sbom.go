@@ -45,9 +45,11 @@ func finish(doc *bom.Document, system int) {
 	}
 }
 
+var withoutJoiners = strings.NewReplacer("-", "", "_", "")
+
 // isContainerOfOthers reports whether a CycloneDX type or an SPDX purpose
 // marks an entry whose contents are listed on their own.
 func isContainerOfOthers(kind string) bool {
-	kind = strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(kind))
+	kind = withoutJoiners.Replace(strings.ToLower(kind))
 	return slices.Contains([]string{"operatingsystem", "container"}, kind)
 }
