@@ -18,6 +18,7 @@ var floors = [][]string{
 	{"cases"},
 	{"toolset"},
 	{"runs", "verify", "agent"},
+	{"watch"},
 	{"sample", "app"},
 	{"cli", "testkit"},
 	{"cmd", "bench"},

@@ -1,0 +1,105 @@
+// Package events is the ordered log of what changed, in SQL that SQLite and
+// PostgreSQL both accept. It knows nothing of how a change is noticed.
+package events
+
+import (
+	"slices"
+	"time"
+
+	"assay.example/assay/internal/intel/tlp"
+)
+
+// Event is one change. It states facts: what to make of them is for its readers to compute.
+type Event struct {
+	// Seq is the place in the log, from 1 and without gaps. [Append] sets it.
+	Seq  int64 `json:"seq"`
+	Type Type  `json:"type"`
+	// Key identifies the change. The log keeps only the first event with a key.
+	Key string `json:"key"`
+	// Subject is the id of what changed: a CVE, a report, an actor's key, an escalation.
+	Subject  string   `json:"subject"`
+	Title    string   `json:"title"`
+	Severity Severity `json:"severity"`
+	// Source is the feed, publisher or sensor that told of the change.
+	Source string `json:"source"`
+	// At is when the change happened, as far as the source says. Logged is when Assay learnt of it.
+	At     time.Time `json:"at"`
+	Logged time.Time `json:"logged"`
+	TLP    tlp.Level `json:"tlp"`
+	// Story is shared by a report and its reposts, which count as one source.
+	Story     string    `json:"story,omitempty"`
+	Details   Details   `json:"details,omitzero"`
+	Entities  []Entity  `json:"entities,omitempty"`
+	Relevance Relevance `json:"relevance,omitzero"`
+}
+
+// Relevant reports whether the event concerns this user.
+func (e Event) Relevant() bool { return len(e.Relevance.Reasons) > 0 }
+
+// Entity is something in the threat graph that an event names.
+type Entity struct {
+	Key  string `json:"key"`
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// Relevance says why an event concerns this user, as things stood when it was logged.
+type Relevance struct {
+	// Reasons are short sentences. An event without one is not relevant.
+	Reasons []string `json:"reasons,omitempty"`
+	Assets  []string `json:"assets,omitempty"`
+	Cases   []string `json:"cases,omitempty"`
+	// Watched names the watchlist's entries that matched.
+	Watched []string `json:"watched,omitempty"`
+}
+
+// Type is a kind of change.
+type Type string
+
+// The types.
+const (
+	CVEPublished     Type = "cve.published"
+	KEVAdded         Type = "kev.added"
+	KEVRansomware    Type = "kev.ransomware"
+	ExploitPublished Type = "exploit.published"
+	EPSSJumped       Type = "epss.jumped"
+	DecisionChanged  Type = "decision.changed"
+	ReportArrived    Type = "report.arrived"
+	IndicatorArrived Type = "indicator.arrived"
+	ActorActivity    Type = "actor.activity"
+	SectorAlert      Type = "sector.alert"
+	SensorAlert      Type = "sensor.alert"
+	FeedFailed       Type = "feed.failed"
+	FeedRecovered    Type = "feed.recovered"
+
+	FindingAccepted   Type = "finding.accepted"
+	EscalationOpened  Type = "escalation.opened"
+	EscalationUpdated Type = "escalation.updated"
+	EscalationDecided Type = "escalation.decided"
+	EscalationExpired Type = "escalation.expired"
+)
+
+// Types lists them all.
+var Types = []Type{
+	CVEPublished, KEVAdded, KEVRansomware, ExploitPublished, EPSSJumped, DecisionChanged,
+	ReportArrived, IndicatorArrived, ActorActivity, SectorAlert, SensorAlert, FeedFailed, FeedRecovered,
+	FindingAccepted, EscalationOpened, EscalationUpdated, EscalationDecided, EscalationExpired,
+}
+
+// Severity is how much a change matters.
+type Severity string
+
+// The severities.
+const (
+	Info     Severity = "info"
+	Low      Severity = "low"
+	Medium   Severity = "medium"
+	High     Severity = "high"
+	Critical Severity = "critical"
+)
+
+// Severities lists them from the least.
+var Severities = []Severity{Info, Low, Medium, High, Critical}
+
+// Rank orders severities, from 0 for Info.
+func (s Severity) Rank() int { return max(slices.Index(Severities, s), 0) }
