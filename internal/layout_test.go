@@ -11,7 +11,7 @@ import (
 var floors = [][]string{
 	{"observable", "plainschema"},
 	{"investigation"},
-	{"fault", "lazy", "durable", "zipwalk", "sheet", "plain", "config", "db", "audit", "derived", "network", "egress", "search", "feed", "tool", "model", "outside"},
+	{"fault", "lazy", "durable", "zipwalk", "sheet", "plain", "config", "db", "jobs", "audit", "derived", "network", "egress", "search", "feed", "tool", "model", "outside"},
 	{"vuln"},
 	{"inventory"},
 	{"intel"},

@@ -105,7 +105,7 @@ func Migrate(ctx context.Context, workspace *sql.DB, dialect goose.Dialect) erro
 		return err
 	}
 	provider, err := goose.NewProvider(dialect, workspace, files,
-		goose.WithTableName("schema_versions"), goose.WithDisableGlobalRegistry(true))
+		goose.WithTableName("schema_versions"), goose.WithDisableGlobalRegistry(true), goose.WithGoMigrations(riverTables()))
 	if err != nil {
 		return err
 	}
