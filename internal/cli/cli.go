@@ -62,6 +62,9 @@ func (s *invocation) run(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if s.app != nil {
+		if err == nil && command.Annotations[leavesWork] != "" {
+			s.workOff(command.Context())
+		}
 		err = errors.Join(err, s.app.Close())
 	}
 	switch {
@@ -85,7 +88,16 @@ func (s *invocation) run(ctx context.Context, args []string) int {
 const (
 	repairsConfig = "repairs config"
 	moreFormats   = "more formats"
+	// leavesWork marks a command that may log events or add jobs.
+	leavesWork = "leaves work"
 )
+
+// workOff changes no exit code: the command itself is done, and its jobs are safe.
+func (s *invocation) workOff(ctx context.Context) {
+	if err := s.app.WorkOff(ctx); err != nil && ctx.Err() == nil {
+		s.warn("background work is left for next time: %s", err)
+	}
+}
 
 func (s *invocation) rootCommand() *cobra.Command {
 	root := &cobra.Command{

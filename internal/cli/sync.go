@@ -18,6 +18,8 @@ func (s *invocation) syncCommand() *cobra.Command {
 		Use:     "sync [FEED...]",
 		Short:   "Mirror public feeds, from their publishers or from a folder",
 		Example: "  assay sync\n  assay sync kev epss osv/npm\n  assay sync --from /media/feeds",
+
+		Annotations: map[string]string{leavesWork: "yes"},
 		RunE: func(command *cobra.Command, names []string) error {
 			shown := newProgress(s.Stderr)
 			shown.quiet, s.app.Mirror.Progress = true, shown
