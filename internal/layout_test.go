@@ -11,7 +11,7 @@ import (
 var floors = [][]string{
 	{"observable", "plainschema"},
 	{"investigation"},
-	{"fault", "lazy", "durable", "zipwalk", "sheet", "plain", "config", "db", "jobs", "audit", "derived", "network", "egress", "search", "feed", "tool", "model", "outside"},
+	{"fault", "lazy", "durable", "zipwalk", "sheet", "plain", "config", "db", "jobs", "audit", "access", "derived", "network", "egress", "search", "feed", "tool", "model", "outside"},
 	{"vuln"},
 	{"inventory"},
 	{"intel"},
@@ -20,9 +20,13 @@ var floors = [][]string{
 	{"runs", "verify", "agent"},
 	{"watch"},
 	{"sample", "app"},
+	{"server"},
 	{"cli", "testkit"},
 	{"cmd", "bench"},
 }
+
+// speakHTTP are the way out, the way in, and what tests and measures them.
+var speakHTTP = []string{"internal/egress", "internal/server", "internal/testkit", "bench"}
 
 const module = "assay.example/assay/"
 
@@ -48,7 +52,7 @@ func TestImportsPointDown(t *testing.T) {
 				t.Errorf("%s imports %s, which is above it", importer, imported)
 			case imported == module+"internal/testkit":
 				t.Errorf("%s imports the test kit outside its tests", importer)
-			case imported == "net/http" && importer != module+"internal/egress" && importer != module+"internal/testkit":
+			case imported == "net/http" && !slices.ContainsFunc(speakHTTP, func(top string) bool { return strings.HasPrefix(importer, module+top) }):
 				t.Errorf("%s imports net/http; requests leave only through egress", importer)
 			}
 		}

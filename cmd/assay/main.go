@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -17,12 +18,15 @@ func main() {
 	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A command gets a moment to tidy up, but one that waits on its input cannot notice.
+	var extra atomic.Int64
 	context.AfterFunc(ctx, func() {
 		stop()
-		time.Sleep(time.Second)
+		time.Sleep(time.Second + time.Duration(extra.Load()))
 		os.Exit(cli.ExitInterrupted)
 	})
-	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
+	os.Exit(cli.Run(ctx, os.Args[1:], cli.Process{
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Linger: func(d time.Duration) { extra.Store(int64(d)) },
+	}))
 }
 
 // Most commands end before their heap reaches 32 MB, and collecting on the way

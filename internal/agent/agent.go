@@ -53,11 +53,8 @@ type Request struct {
 
 // ModelOptions say how far models take part in a run.
 type ModelOptions struct {
-	NoModel bool
-	// Review has a model check the prose after code has.
-	Review bool
-	// OnStep, if set, hears of each step as it ends.
-	OnStep func(runs.Step)
+	NoModel bool `json:"no_model,omitzero" jsonschema:"Call no model, though one is configured"`
+	Review  bool `json:"review,omitzero"   jsonschema:"Have a model review the prose too, after code has checked it"`
 }
 
 // Ask answers a question. The caller stores the run.
@@ -66,11 +63,11 @@ func (a *Agent) Ask(ctx context.Context, r Request) (*runs.Run, error) {
 		return nil, fault.Invalid("a question is from 1 to %d characters long", MaxQuestion)
 	}
 	run := runs.Start("ask", r.Question)
-	run.OnStep = r.OnStep
 	earlier, err := a.conversation(ctx, r.Follows)
 	if err = cmp.Or(err, a.checkChoices(r)); err != nil {
 		return nil, err
 	}
+	run.Announce(ctx)
 	q := a.understand(ctx, run, earlier)
 	t := templates[slices.IndexFunc(templates, func(t template) bool { return t.applies(q) })]
 	written, err := a.answerPlainly(ctx, run, t, q, r.Tools)
@@ -78,12 +75,15 @@ func (a *Agent) Ask(ctx context.Context, r Request) (*runs.Run, error) {
 		return nil, err
 	}
 	run.Research = researchOf(run, written)
+	run.Tell(runs.EventVerdict, runs.Verdict{Decision: run.Decision, Template: run.Template, Answer: run.Answer})
 	if r.Use(a.Models) {
-		w := a.startWork(run, r, earlier)
-		if err := w.research(ctx, written); err != nil {
+		// A run that is cancelled now is still worth its record: it has a verdict, and may have spent tokens.
+		err := a.startWork(run, r, earlier).research(ctx, written)
+		if run.Cancelled = ctx.Err() != nil; err != nil && !run.Cancelled {
 			return nil, err
 		}
 	}
+	run.Tell(runs.EventText, runs.Text{Text: run.Answer})
 	// What only the model found is what a follow-up means by "that".
 	if run.Entities = entitiesOf(run); run.About == nil && run.Model != nil && run.Entities != nil && strings.Contains(run.Model.Prose, run.Entities[0].Name) {
 		run.About = []string{run.Entities[0].Name}

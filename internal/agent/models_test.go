@@ -61,8 +61,11 @@ const (
 func TestVerifiedProseLeadsInEveryProtocol(t *testing.T) {
 	for _, provider := range []string{config.OpenAI, config.Anthropic, config.Gemini} {
 		s := newStage(t, saying(truth), "model_provider="+provider)
+		run, requests := s.ask(agent.Request{Question: log4shell})
 		var steps []string
-		run, requests := s.ask(agent.Request{Question: log4shell, ModelOptions: agent.ModelOptions{OnStep: func(step runs.Step) { steps = append(steps, step.Name) }}})
+		for _, step := range run.Steps {
+			steps = append(steps, step.Name)
+		}
 		plain, _ := s.ask(agent.Request{Question: log4shell, ModelOptions: agent.ModelOptions{NoModel: true}})
 		if !strings.HasPrefix(run.Answer, truth) || !strings.HasSuffix(run.Answer, plain.Answer) || run.Decision != "act" || plain.Model != nil {
 			t.Errorf("%s: %+v\n%s", provider, run.Model, run.Answer)

@@ -39,7 +39,6 @@ func (a *Agent) Explain(ctx context.Context, run *runs.Run, r *report.Report, o 
 	}
 	account := &answer{question: &question{text: run.Question}}
 	account.writeTriaged(r, "["+run.Evidence[0].ID+"]")
-	run.OnStep = o.OnStep
 	w := a.startWork(run, Request{ModelOptions: o}, nil)
 	if err := w.screen(ctx); err != nil {
 		return err

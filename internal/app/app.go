@@ -35,6 +35,9 @@ type App struct {
 
 	models     *model.Models
 	modelsOnce sync.Once
+
+	catalogue     tool.Catalogue
+	catalogueOnce sync.Once
 }
 
 // New returns an App that logs to logs.
@@ -62,9 +65,6 @@ func Version() string {
 	}
 	return "devel"
 }
-
-// Tools returns the catalogue.
-func (a *App) Tools() tool.Catalogue { return toolset.All(a.Env) }
 
 // Agent returns what answers questions.
 func (a *App) Agent() *agent.Agent {

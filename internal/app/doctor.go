@@ -12,6 +12,8 @@ import (
 	"assay.example/assay/internal/egress"
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/vuln/cve"
 )
 
@@ -42,15 +44,15 @@ func (a *App) Doctor(ctx context.Context, configErr error) []Check {
 }
 
 func (a *App) checkWorkspace(ctx context.Context) Check {
-	total := 0
+	var list *runs.List
 	store, err := a.Runs(ctx)
 	if err == nil {
-		_, total, err = store.Recent(ctx, 1)
+		list, err = store.List(ctx, runs.ListInput{Paging: tool.Paging{Limit: 1}})
 	}
 	if err != nil {
 		return Check{"workspace", Failed, err.Error(), "make sure that the home is writable; if the file is damaged, move it aside or restore a copy"}
 	}
-	return Check{Name: "workspace", Result: OK, Detail: plain.Count(total, "run") + " stored"}
+	return Check{Name: "workspace", Result: OK, Detail: plain.Count(list.Total, "run") + " stored"}
 }
 
 func (a *App) checkMirror(ctx context.Context) (checks []Check) {

@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"time"
 
+	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/config"
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/vuln/waiver"
-	"assay.example/assay/investigation"
 )
 
 // As returns the context in which a door runs a caller's operations.
-func (a *App) As(ctx context.Context, caller investigation.Author) context.Context {
-	return audit.WithClearText(audit.WithCaller(ctx, caller), a.Config.Audit.ClearText)
+func (a *App) As(ctx context.Context, caller access.Caller) context.Context {
+	return audit.WithClearText(access.With(ctx, caller), a.Config.Audit.ClearText)
 }
 
 // ErrNotLogged means that a file was changed, and the audit log does not say so.

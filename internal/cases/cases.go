@@ -56,9 +56,9 @@ type Case struct {
 func (h Header) CheckOpen() error {
 	switch h.Status {
 	case Closed:
-		return fault.Invalid("the case %s is closed; `assay case reopen %[1]s` opens it again", h.ID)
+		return fault.Conflict("the case %s is closed; `assay case reopen %[1]s` opens it again", h.ID)
 	case Merged:
-		return fault.Invalid("the case %s was merged into %s; go on there", h.ID, h.Outcome)
+		return fault.Conflict("the case %s was merged into %s; go on there", h.ID, h.Outcome)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func CheckID(id string) error {
 // NeedPerson refuses any other caller.
 func NeedPerson(ctx context.Context, to string) error {
 	if caller := audit.Caller(ctx); caller.Kind != investigation.Person {
-		return fault.Invalid("only a person can %s, and %s is none", to, caller.Name)
+		return fault.Forbidden("only a person can %s, and %s is none", to, caller.Name)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (s Store) Create(ctx context.Context, id, title, action string, edit Edit) 
 		if err != nil {
 			return err
 		} else if created == nil {
-			return fault.Invalid("there is already a case %s", id)
+			return fault.Conflict("there is already a case %s", id)
 		}
 		return change.save(ctx, tx, Header{}, w, action)
 	})

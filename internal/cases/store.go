@@ -46,7 +46,7 @@ func (s Store) List(ctx context.Context, f Filter) ([]Listed, error) {
 }
 
 func errNoCase(id string) error {
-	return fault.Invalid("there is no case %.80q; `assay case list` shows them, and `assay case new` opens one", id)
+	return fault.NotFound("there is no case %.80q; `assay case list` shows them, and `assay case new` opens one", id)
 }
 
 // Header returns a case without reading its facts.

@@ -41,11 +41,10 @@ func (s *invocation) askCommand() *cobra.Command {
 				request.Tools = append([]string{}, tools...)
 			}
 			request.Case = command.Flag("case").Value.String()
-			s.followSteps(&request.ModelOptions)
 			save := s.prepareToSave(command.Context())
-			run, err := s.app.Agent().Ask(command.Context(), request)
+			run, err := s.app.Agent().Ask(s.followSteps(command.Context(), request.ModelOptions), request)
 			defer save(run)
-			if err != nil {
+			if err = cmp.Or(err, command.Context().Err()); err != nil {
 				return err
 			}
 			if run.Decision == string(vuln.Unknown) {

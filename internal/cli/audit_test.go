@@ -93,6 +93,9 @@ graph next-techniques APT29
 graph export graphml
 graph export navigator APT41
 graph export neo4j out
+token add ci --role agent --expires 30d => token.add
+token
+token revoke ci => token.revoke
 tools
 call kev_check {"ids":["CVE-2021-44228"]}
 case new one --title hush => case.open
@@ -129,8 +132,8 @@ audit verify
 audit export
 `
 
-// These work on no workspace, or ask the publishers.
-var unused = []string{"completion", "help", "demo", "doctor"}
+// These work on no workspace, ask the publishers, or serve the catalogue.
+var unused = []string{"completion", "help", "demo", "doctor", "serve"}
 
 func TestEveryCommandThatChangesTheWorkspaceIsLogged(t *testing.T) {
 	a, site := testkit.NewApp(t), testkit.NewPublishers(t)

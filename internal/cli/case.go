@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os/user"
 
 	"github.com/spf13/cobra"
 
@@ -32,20 +30,6 @@ func (s *invocation) caseCommand() *cobra.Command {
 		s.timelineCommand(), s.caseLogCommand(), s.assignCommand(), s.mergeCasesCommand(), s.closeCaseCommand(), s.reopenCaseCommand(),
 		s.importCaseCommand(), s.exportCaseCommand())
 	return command
-}
-
-// withCaller takes whoever runs a command for a person, unless the settings name an agent.
-func (s *invocation) withCaller(ctx context.Context) context.Context {
-	if s.app.Config.Agent != "" {
-		return s.app.As(ctx, investigation.Author{Name: s.app.Config.Agent, Kind: investigation.Agent})
-	}
-	name := cmp.Or(s.app.Config.Author, s.Getenv("USER"), s.Getenv("USERNAME"))
-	if name == "" {
-		if login, err := user.Current(); err == nil {
-			name = login.Username
-		}
-	}
-	return s.app.As(ctx, investigation.Author{Name: cmp.Or(name, "analyst"), Kind: investigation.Person})
 }
 
 // showMistakes prints a refused batch's errors, each on a line or as JSON. Any other error is passed on.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 
@@ -10,6 +9,7 @@ import (
 	"assay.example/assay/internal/cases"
 	"assay.example/assay/internal/cases/intake"
 	"assay.example/assay/internal/intel/tlp"
+	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/toolset"
 	"assay.example/assay/investigation"
 )
@@ -90,7 +90,7 @@ func (s *invocation) intakeCommand(command *cobra.Command) *cobra.Command {
 func (s *invocation) attachCommand() *cobra.Command {
 	command := &cobra.Command{Use: "attach ID RUN", Short: "Record an earlier question or triage in a case; the run \"last\" is the newest", Args: cobra.ExactArgs(2)}
 	return s.changeCommand(command, func(ctx context.Context, _ cases.Store, args []string) (*cases.Change, error) {
-		run, err := s.storedRun(ctx, args[1])
+		run, err := runs.Find(ctx, s.app.Workspace, args[1])
 		if err != nil {
 			return nil, err
 		}
@@ -102,15 +102,7 @@ func (s *invocation) attachCommand() *cobra.Command {
 func (s *invocation) withCaseFlag(command *cobra.Command) *cobra.Command {
 	id := command.Flags().String("case", "", "record the run in the case with this `id`")
 	command.PreRunE = func(command *cobra.Command, _ []string) error {
-		if *id == "" {
-			return nil
-		}
-		store, err := s.app.Env.Cases(command.Context())
-		if err != nil {
-			return err
-		}
-		header, err := store.Header(command.Context(), *id)
-		return cmp.Or(err, header.CheckOpen())
+		return s.app.Env.CheckCase(command.Context(), *id)
 	}
 	command.PostRunE = func(command *cobra.Command, _ []string) error {
 		if *id == "" || s.finished == nil {

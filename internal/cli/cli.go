@@ -3,15 +3,19 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os/user"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/config"
 	"assay.example/assay/internal/fault"
@@ -25,6 +29,8 @@ type Process struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
+	// Linger, if set, asks for more time between a signal and the end of the process.
+	Linger func(time.Duration)
 }
 
 // The exit codes, which are the same in every format.
@@ -123,6 +129,7 @@ func (s *invocation) rootCommand() *cobra.Command {
 	root.AddCommand(s.caseCommand())
 	root.AddCommand(s.auditCommand())
 	root.AddCommand(s.modelCommand())
+	root.AddCommand(s.serveCommand(), s.tokenCommand())
 	root.AddCommand(s.inventoryCommand(), s.graphCommand())
 	root.AddCommand(slices.Concat(s.searchCommands(), s.reportCommands())...)
 	return root
@@ -138,7 +145,7 @@ func (s *invocation) start(command *cobra.Command, _ []string) error {
 		return fault.Invalid("`%s` has no format %.40q; use text or json", command.CommandPath(), s.format)
 	}
 	given := map[string]string{}
-	for _, name := range []string{"home", "offline", "max-age", "log-level"} {
+	for _, name := range []string{"home", "offline", "max-age", "log-level", "listen"} {
 		if flag := command.Flag(name); flag != nil && flag.Changed && !s.sample {
 			given[strings.ReplaceAll(name, "-", "_")] = flag.Value.String()
 		}
@@ -149,9 +156,23 @@ func (s *invocation) start(command *cobra.Command, _ []string) error {
 	}
 	s.app = app.New(cfg, s.Stderr)
 	s.app.Env.Getenv = s.Getenv
-	command.SetContext(s.withCaller(command.Context()))
+	command.SetContext(s.app.As(command.Context(), s.caller()))
 	s.app.Mirror.Sample, s.app.Mirror.Progress = s.sample, newProgress(s.Stderr)
 	return nil
+}
+
+// caller takes whoever runs a command for the home's owner, unless the settings name an agent.
+func (s *invocation) caller() access.Caller {
+	if s.app.Config.Agent != "" {
+		return access.Caller{Name: s.app.Config.Agent, Role: access.Agent}
+	}
+	name := cmp.Or(s.app.Config.Author, s.Getenv("USER"), s.Getenv("USERNAME"))
+	if name == "" {
+		if login, err := user.Current(); err == nil {
+			name = login.Username
+		}
+	}
+	return access.Caller{Name: cmp.Or(name, "analyst"), Role: access.Admin}
 }
 
 // needs refuses a command that has no argument, and says what is missing.

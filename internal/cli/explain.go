@@ -21,10 +21,15 @@ func addModelFlags(command *cobra.Command, o *agent.ModelOptions) {
 }
 
 // followSteps shows a run's progress if a model makes it worth watching.
-func (s *invocation) followSteps(o *agent.ModelOptions) {
-	if o.Use(s.app.Models()) {
-		o.OnStep = func(step runs.Step) { s.warn("%s: %s", step.Name, describeStep(step)) }
+func (s *invocation) followSteps(ctx context.Context, o agent.ModelOptions) context.Context {
+	if !o.Use(s.app.Models()) {
+		return ctx
 	}
+	return runs.Watched(ctx, func(e runs.Event) {
+		if step, ok := e.Data.(runs.Step); ok {
+			s.warn("%s: %s", step.Name, describeStep(step))
+		}
+	})
 }
 
 func describeStep(step runs.Step) string {
@@ -69,12 +74,12 @@ func (s *invocation) explainTriage(ctx context.Context, run *runs.Run, r *report
 	} else if err := s.writeReport(r, format, f.reportFlags); err != nil {
 		return err
 	}
-	s.followSteps(&f.ModelOptions)
+	run.Announce(s.followSteps(ctx, f.ModelOptions))
 	if err := s.app.Agent().Explain(ctx, run, r, f.ModelOptions); err != nil {
 		return err
 	}
 	if format.Name == "json" {
-		r.Explanation = &report.Explanation{Model: run.Model.Name, Text: run.Model.Prose, Degraded: run.Model.Degraded}
+		r.Explanation = run.Explanation()
 		return s.writeReport(r, format, f.reportFlags)
 	}
 	var d plain.Document

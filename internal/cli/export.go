@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -128,13 +127,9 @@ func (s *invocation) savedReport(ctx context.Context, name string) (*report.Repo
 	if _, err := os.Stat(name); err == nil || name == "-" || strings.ContainsAny(name, `./\`) {
 		return parseFile(s, name, report.Parse)
 	}
-	run, err := s.storedRun(ctx, name)
+	run, err := runs.Find(ctx, s.app.Workspace, name)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(run.Evidence, func(e runs.Evidence) bool { return e.Tool == "triage" })
-	if at < 0 {
-		return nil, fault.Invalid("the run %s holds no triage", run.ID)
-	}
-	return report.Parse("run "+run.ID, run.Evidence[at].Result)
+	return run.Report()
 }

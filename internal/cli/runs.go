@@ -35,51 +35,24 @@ func (s *invocation) prepareToSave(ctx context.Context) (save func(*runs.Run)) {
 	}
 }
 
-func (s *invocation) storedRun(ctx context.Context, id string) (*runs.Run, error) {
-	store, err := s.app.Runs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return store.Get(ctx, id)
-}
-
 func (s *invocation) runsCommand() *cobra.Command {
-	var limit uint16
-	command := &cobra.Command{
-		Use:   "runs",
-		Short: "List earlier questions and triages, each kept with its evidence",
-		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			store, err := s.app.Runs(command.Context())
-			if err != nil {
-				return err
-			}
-			recent, total, err := store.Recent(command.Context(), int(limit))
-			if err != nil {
-				return err
-			}
-			return s.print(map[string]any{"runs": recent, "total": total}, func(p *plain.Page) { writeRuns(p, recent, total) })
-		},
-	}
-	command.Flags().Uint16Var(&limit, "limit", 20, "how many to list")
+	command := toolCommand[runs.ListInput](s, door{tool: "list_runs", use: "runs", short: "List earlier questions and triages, each kept with its evidence"}, writeRuns)
 	command.AddCommand(s.showRunCommand(), s.rateRunCommand(), s.pruneRunsCommand())
 	return command
 }
 
 const minuteUTC = "2006-01-02 15:04Z"
 
-func writeRuns(p *plain.Page, recent []*runs.Run, total int) {
+func writeRuns(p *plain.Page, list *runs.List) {
 	rows := [][]string{{"RUN", "STARTED", "KIND", "DECISION", "QUESTION"}}
-	for _, r := range recent {
+	for _, r := range list.Runs {
 		rows = append(rows, []string{r.ID, r.Started.Format(minuteUTC), r.Kind, r.Decision, r.Question})
 	}
-	if total == 0 {
-		p.Paragraph("There are no runs yet.")
+	if list.Total == 0 {
+		p.Paragraph("There is no such run.")
 		return
 	}
-	if p.Table(rows, 0, 1); total > len(recent) {
-		p.Paragraph("%d of %s; --limit shows more.", len(recent), plain.Count(total, "run"))
-	}
+	p.Table(rows, 0, 1)
 }
 
 func (s *invocation) showRunCommand() *cobra.Command {
@@ -88,7 +61,7 @@ func (s *invocation) showRunCommand() *cobra.Command {
 		Short: "Show a run's answer and steps; as JSON, its evidence in full. The run \"last\" is the newest",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			run, err := s.storedRun(command.Context(), args[0])
+			run, err := runs.Find(command.Context(), s.app.Workspace, args[0])
 			if err != nil {
 				return err
 			}
@@ -100,10 +73,7 @@ func (s *invocation) showRunCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return s.print(struct {
-				*runs.Run `json:",inline"`
-				Feedback  []runs.Feedback `json:"feedback,omitempty"`
-			}{run, ratings}, func(p *plain.Page) {
+			return s.print(runs.Rated{Run: run, Feedback: ratings}, func(p *plain.Page) {
 				p.Paragraph("%s, %s: %s", run.Started.Format(minuteUTC), run.Kind, run.Question)
 				p.Gap()
 				writeRun(p, run)

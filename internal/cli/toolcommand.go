@@ -106,16 +106,10 @@ func fill(fields []any, args []string) {
 
 // callTool first stores the findings of any asset that is behind, which a tool that only reads may not.
 func callTool[Out any](ctx context.Context, s *invocation, name string, in any) (out Out, err error) {
-	t, err := s.app.Tools().Find(name)
-	if err != nil {
-		return out, err
+	if t, err := s.app.Catalogue().Find(name); err == nil && t.Toolset == "graph" {
+		s.app.CatchUp(ctx)
 	}
-	arguments, err := tool.Encode(in)
-	if err != nil {
-		return out, err
-	}
-	s.app.CatchUp(ctx)
-	result, err := t.Call(ctx, arguments)
+	result, err := s.app.Catalogue().Call(ctx, name, in)
 	out, _ = result.Value.(Out)
 	return out, err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/spf13/cobra"
 
 	"assay.example/assay/internal/plain"
@@ -13,31 +12,22 @@ import (
 	"assay.example/assay/internal/vuln/bom"
 )
 
-type describedTool struct {
-	tool.Spec
-	Input  *jsonschema.Schema `json:"input_schema"`
-	Output *jsonschema.Schema `json:"output_schema"`
-}
-
 func (s *invocation) toolsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "tools [TOOL]",
 		Short: "List the catalogue, or show one tool's arguments",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) (err error) {
-			catalogue := s.app.Tools()
+		RunE: func(_ *cobra.Command, args []string) error {
+			catalogue := s.app.Catalogue()
 			if len(args) == 1 {
 				one, err := catalogue.Find(args[0])
 				if catalogue = (tool.Catalogue{one}); err != nil {
 					return err
 				}
 			}
-			described := make([]describedTool, len(catalogue))
-			for i, t := range catalogue {
-				described[i].Spec = t.Spec
-				if described[i].Input, described[i].Output, err = t.Schemas(); err != nil {
-					return err
-				}
+			described, err := catalogue.Describe()
+			if err != nil {
+				return err
 			}
 			return s.print(map[string]any{"tools": described}, func(p *plain.Page) {
 				for _, t := range described {
@@ -48,7 +38,7 @@ func (s *invocation) toolsCommand() *cobra.Command {
 	}
 }
 
-func writeTool(p *plain.Page, t describedTool, withArguments bool) {
+func writeTool(p *plain.Page, t tool.Described, withArguments bool) {
 	traits := []string{t.Toolset}
 	if t.Writes {
 		traits = append(traits, "writes")
@@ -79,7 +69,7 @@ func (s *invocation) callCommand() *cobra.Command {
 		Example: "  assay call kev_check '{\"ids\": [\"CVE-2021-44228\"]}'\n  jq -Rs '{content: .}' sbom.json | assay call sbom_ingest -",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
-			t, err := s.app.Tools().Find(args[0])
+			t, err := s.app.Catalogue().Find(args[0])
 			if err != nil {
 				return err
 			}

@@ -13,9 +13,7 @@ import (
 
 	"assay.example/assay/internal/agent"
 	"assay.example/assay/internal/fault"
-	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
-	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
 	"assay.example/assay/internal/vuln"
 	"assay.example/assay/internal/vuln/export"
@@ -163,23 +161,13 @@ func (s *invocation) triage(ctx context.Context, run *runs.Run, request triage.R
 	}
 	r.Run, s.exitCode = run.ID, exitCodeOf(r)
 	if f.Use(s.app.Models()) && slices.Contains([]string{"text", "markdown", "json"}, format.Name) {
-		defer save(asRun(run, request, r))
+		defer save(agent.KeepTriage(run, request, r))
 		return s.explainTriage(ctx, run, r, format, f)
 	}
 	var saving sync.WaitGroup
 	defer saving.Wait()
-	saving.Go(func() { save(asRun(run, request, r)) })
+	saving.Go(func() { save(agent.KeepTriage(run, request, r)) })
 	return s.writeReport(r, format, f.reportFlags)
-}
-
-// asRun keeps the whole report as the run's evidence.
-func asRun(run *runs.Run, request triage.Request, r *report.Report) *runs.Run {
-	e := runs.Evidence{Tool: "triage", Sources: r.Covered}
-	e.Input, _ = tool.Encode(toolset.TermsOf(request)) // both hold only what JSON can
-	e.Result, _ = tool.Encode(r)
-	run.Decision, run.Answer = string(r.Decision), plain.Markdown(export.Headline(r))+" ["+run.Cite(e)+"]"
-	run.Step("triage", export.Tally(r))
-	return run
 }
 
 func exitCodeOf(r *report.Report) int {

@@ -79,6 +79,9 @@ func OpenWorkspace(ctx context.Context, path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Opening a connection means parsing the whole schema, so a server keeps what it has needed.
+	workspace.SetMaxIdleConns(32)
+	workspace.SetConnMaxIdleTime(time.Minute)
 	if err := Migrate(ctx, workspace, goose.DialectSQLite3); err != nil {
 		return nil, errors.Join(fmt.Errorf("workspace %s: %w", path, err), workspace.Close())
 	}

@@ -127,7 +127,7 @@ func (o *Outcome) replace(ctx context.Context, tx *sql.Tx, slot Slot, in Input, 
 func (s Store) Get(ctx context.Context, name string) (Asset, error) {
 	found, err := rows(ctx, s, func(a *Asset) []any { return []any{db.FromJSON(a)} }, `SELECT asset FROM assets WHERE key = $1`, Key(name))
 	if err == nil && found == nil {
-		err = fault.Invalid("there is no asset %.60q; `assay inventory` lists them", name)
+		err = fault.NotFound("there is no asset %.60q; `assay inventory` lists them", name)
 	}
 	return append(found, Asset{})[0], err
 }

@@ -59,6 +59,26 @@ func (m *Models) Ledger(workspace *sql.DB) Ledger {
 	return Ledger{DB: workspace, MaxTokens: m.opts.Settings.DayTokens, MaxCost: m.opts.Settings.DayCost}
 }
 
+// Available refuses work that could not make its first call, for the kill switch or the day's ceilings.
+func (m *Models) Available(ctx context.Context) error {
+	if err := m.checkSwitch(); err != nil {
+		return err
+	}
+	workspace, err := m.opts.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	ledger, writer := m.Ledger(workspace), m.byRole[Writer]
+	_, spent, err := ledger.LastDay(ctx, time.Now())
+	if err != nil || writer == nil {
+		return err
+	}
+	return ledger.admit(spent, writer.priced(smallestDraft))
+}
+
+// smallestDraft is about what the writer's instructions and its longest reply take, with no evidence.
+var smallestDraft = Usage{Input: 500, Output: 500}
+
 func (m *Models) checkSwitch() error {
 	if reason := m.opts.Stopped(); reason != "" {
 		return fmt.Errorf("%w: %s", ErrStopped, reason)

@@ -16,6 +16,8 @@ type Outcome struct {
 	Research *Research `json:"research,omitempty"`
 	// Model is absent if none is configured or wanted.
 	Model *ModelUse `json:"model,omitempty"`
+	// Cancelled is set if the run was ended early, after its verdict.
+	Cancelled bool `json:"cancelled,omitzero"`
 }
 
 // Entity is a typed reference to something that a page can link to.

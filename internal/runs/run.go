@@ -31,8 +31,8 @@ type Run struct {
 	Started   time.Time  `json:"started"`
 	Micros    int64      `json:"took_micros"`
 	Outcome   `json:",inline"`
-	// OnStep, if set, hears of each step as it ends.
-	OnStep func(Step) `json:"-"`
+
+	hear func(Event)
 }
 
 // Grounding says whether an answer keeps to its evidence.
@@ -84,9 +84,8 @@ func (r *Run) Step(name, detail string) { r.PaidStep(name, detail, model.Usage{}
 func (r *Run) PaidStep(name, detail string, usage model.Usage) {
 	elapsed := time.Since(r.Started).Microseconds()
 	step := Step{name, detail, elapsed - r.Micros, usage}
-	if r.Steps, r.Micros = append(r.Steps, step), elapsed; r.OnStep != nil {
-		r.OnStep(step)
-	}
+	r.Steps, r.Micros = append(r.Steps, step), elapsed
+	r.Tell(EventStep, step)
 }
 
 // Cite adds evidence, and returns the id that it now has.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"time"
 
 	"assay.example/assay/internal/audit"
@@ -51,10 +52,30 @@ func (s Store) query(ctx context.Context, clause string, args ...any) (all []*Ru
 	return all, err
 }
 
-// Recent returns the newest runs, without their steps and evidence, and how many there are in all.
-func (s Store) Recent(ctx context.Context, limit int) (recent []*Run, total int, err error) {
-	recent, err = s.query(ctx, `ORDER BY started_at DESC, id LIMIT $1`, limit)
-	return recent, total, errors.Join(err, s.DB.QueryRowContext(ctx, `SELECT count(*) FROM runs`).Scan(&total))
+// List returns a page of runs, the newest first. Runs that are added meanwhile do not shift the next.
+func (s Store) List(ctx context.Context, in ListInput) (*List, error) {
+	const chosen = `WHERE $1 IN ('', kind) AND lower(question) LIKE lower($2) ESCAPE '!'`
+	list, args := &List{}, []any{db.Storable(in.Kind), db.Containing(in.Contains)}
+	if err := s.DB.QueryRowContext(ctx, `SELECT count(*) FROM runs `+chosen, args...).Scan(&list.Total); err != nil {
+		return nil, err
+	}
+	// The cursor is the id of the last run on the page before.
+	before := int64(math.MaxInt64)
+	if in.Cursor != "" {
+		err := s.DB.QueryRowContext(ctx, `SELECT started_at FROM runs WHERE id = $1`, db.Storable(in.Cursor)).Scan(&before)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil, fault.Invalid("the cursor %q is not one that this list gave out", in.Cursor)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	list.Runs, err = s.query(ctx, chosen+` AND started_at <= $3 AND (started_at < $3 OR id > $4) ORDER BY started_at DESC, id LIMIT $5`,
+		append(args, before, in.Cursor, in.Limit+1)...)
+	if len(list.Runs) > in.Limit {
+		list.Runs, list.NextCursor = list.Runs[:in.Limit], list.Runs[in.Limit-1].ID
+	}
+	return list, err
 }
 
 // Last stands for the newest run wherever an id is expected.
@@ -71,7 +92,7 @@ func (s Store) Get(ctx context.Context, id string) (*Run, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, fault.Invalid("there is no run %.60q; `assay runs` lists them", id)
+		return nil, fault.NotFound("there is no run %.60q; `assay runs` lists them", id)
 	}
 	r := found[0]
 	r.Steps, err = db.All(ctx, s.DB, func(s *Step) []any { return []any{&s.Name, &s.Detail, &s.Micros, db.FromJSON(&s.Usage)} },

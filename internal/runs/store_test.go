@@ -15,7 +15,10 @@ import (
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/testkit"
+	"assay.example/assay/internal/tool"
 )
+
+var firstOnly = runs.ListInput{Paging: tool.Paging{Limit: 1}}
 
 func openSQLite(t *testing.T, path string) *sql.DB {
 	t.Helper()
@@ -45,8 +48,8 @@ func exerciseStore(t *testing.T, store runs.Store) {
 	if diff := cmp.Diff(run, got); diff != "" {
 		t.Error(diff)
 	}
-	if recent, total, err := store.Recent(t.Context(), 1); err != nil || total != 2 || len(recent) != 1 || recent[0].ID != run.ID {
-		t.Errorf("%v of %d, %v", recent, total, err)
+	if list, err := store.List(t.Context(), firstOnly); err != nil || list.Total != 2 || len(list.Runs) != 1 || list.Runs[0].ID != run.ID {
+		t.Errorf("%+v, %v", list, err)
 	}
 	deleted, err := store.Prune(t.Context(), time.UnixMilli(2000))
 	testkit.Must(t, err)
@@ -71,8 +74,8 @@ func TestManyOpenANewWorkspaceAtOnce(t *testing.T) {
 		})
 	}
 	testkit.Must(t, group.Wait())
-	if _, total, err := (runs.Store{DB: openSQLite(t, path)}).Recent(t.Context(), 1); total != writers {
-		t.Errorf("%d runs, %v", total, err)
+	if list, err := (runs.Store{DB: openSQLite(t, path)}).List(t.Context(), firstOnly); err != nil || list.Total != writers {
+		t.Errorf("%+v, %v", list, err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"assay.example/assay/internal/lazy"
@@ -33,7 +34,9 @@ func inputSchema[In any](spec Spec) (*jsonschema.Resolved, error) {
 	return schema.Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
 }
 
-func plainSchema[T any]() (*jsonschema.Schema, error) { return plainschema.For[T](nil) }
+func plainSchema[T any]() (*jsonschema.Schema, error) {
+	return plainschema.For[T](map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[jsontext.Value](): {Type: "object"}})
+}
 
 // withOwn returns a copy of an input's schema, with the arguments that the tool checks itself in full.
 func withOwn(input *jsonschema.Schema, own map[string]*jsonschema.Schema) *jsonschema.Schema {

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/fault"
 )
 
@@ -23,8 +23,8 @@ import (
 const (
 	DefaultMaxInput = 64 << 10
 	DefaultTimeout  = 5 * time.Minute // a first call may have feeds to fetch
-	// MaxResult is a backstop: tools page their lists to stay far below it.
-	MaxResult = 4 << 20
+	// DefaultMaxResult is a backstop: tools page their lists to stay far below it.
+	DefaultMaxResult = 4 << 20
 )
 
 // Spec is what a tool declares about itself.
@@ -35,9 +35,12 @@ type Spec struct {
 	// Writes is set if the tool changes the workspace.
 	Writes bool `json:"writes"`
 	// Outside is set if the tool may send any of its input off the machine.
-	Outside  bool          `json:"reaches_outside"`
-	MaxInput int           `json:"max_input_bytes"`
-	Timeout  time.Duration `json:"-"`
+	Outside bool `json:"reaches_outside"`
+	// Needs is what the caller's role must allow: by default, to write or to read.
+	Needs     access.Permission `json:"needs"`
+	MaxInput  int               `json:"max_input_bytes"`
+	MaxResult int               `json:"-"`
+	Timeout   time.Duration     `json:"-"`
 	// OwnItems gives the schemas for the items of the lists that the tool checks itself,
 	// so as to report every mistake and not only the first. They are shown and not enforced.
 	OwnItems func() map[string]*jsonschema.Schema `json:"-"`
@@ -58,6 +61,11 @@ type Tool struct {
 // json, jsonschema (the description) and, optionally, default, min, max and enum.
 func New[In, Out any](spec Spec, run func(context.Context, In) (Out, error)) *Tool {
 	spec.MaxInput, spec.Timeout = cmp.Or(spec.MaxInput, DefaultMaxInput), cmp.Or(spec.Timeout, DefaultTimeout)
+	spec.MaxResult = cmp.Or(spec.MaxResult, DefaultMaxResult)
+	if spec.Writes {
+		spec.Needs = cmp.Or(spec.Needs, access.Write)
+	}
+	spec.Needs = cmp.Or(spec.Needs, access.Read)
 	return &Tool{
 		Spec:   spec,
 		input:  sync.OnceValues(func() (*jsonschema.Resolved, error) { return inputSchema[In](spec) }),
@@ -101,13 +109,19 @@ type Result struct {
 	JSON  jsontext.Value
 }
 
-// Call validates JSON arguments and runs the tool within its limits.
-func (t *Tool) Call(ctx context.Context, arguments []byte) (Result, error) {
-	arguments, err := t.validate(arguments)
-	if err != nil {
+// Allowed reports whether the caller may call the tool.
+func (t *Tool) Allowed(ctx context.Context) bool { return access.CallerOf(ctx).Role.Has(t.Needs) }
+
+// Call checks the caller's rights and the JSON arguments, for every door, and runs the tool within its limits.
+func (t *Tool) Call(ctx context.Context, arguments []byte) (_ Result, err error) {
+	defer fault.Recover(&err)
+	if err := access.Require(ctx, t.Needs); err != nil {
+		return Result{}, fault.Forbidden("%s: %w", t.Name, err)
+	}
+	if arguments, err = t.validate(arguments); err != nil {
 		return Result{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, fmt.Errorf("%s took longer than its limit of %s", t.Name, t.Timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, fault.Unavailable("%s took longer than its limit of %s", t.Name, t.Timeout))
 	defer cancel()
 	value, err := t.run(ctx, arguments)
 	if err != nil {
@@ -117,8 +131,8 @@ func (t *Tool) Call(ctx context.Context, arguments []byte) (Result, error) {
 		return Result{}, err
 	}
 	encoded, err := Encode(value)
-	if len(encoded) > MaxResult {
-		return Result{}, fault.Invalid("%s: the result is larger than the limit of %d bytes; ask for less", t.Name, MaxResult)
+	if len(encoded) > t.MaxResult {
+		return Result{}, fault.Invalid("%s: the result is larger than the limit of %d bytes; ask for less", t.Name, t.MaxResult)
 	}
 	return Result{Value: value, JSON: encoded}, err
 }
@@ -143,10 +157,15 @@ func EncodeIndented(value any) ([]byte, error) {
 	return encoded.Bytes(), err
 }
 
+// TooLarge is the error for arguments past the tool's limit.
+func (t *Tool) TooLarge() error {
+	return fault.TooLarge("%s: the arguments are larger than the limit of %d bytes", t.Name, t.MaxInput)
+}
+
 // validate returns the arguments with their defaults filled in.
 func (t *Tool) validate(arguments []byte) ([]byte, error) {
 	if len(arguments) > t.MaxInput {
-		return nil, fault.Invalid("%s: the arguments are larger than the limit of %d bytes", t.Name, t.MaxInput)
+		return nil, t.TooLarge()
 	}
 	schema, err := t.input()
 	if err != nil {

@@ -1,6 +1,7 @@
 package toolset
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -46,6 +47,19 @@ func (e *Env) Case(ctx context.Context, id string) (*cases.Case, error) {
 		return nil, err
 	}
 	return store.Get(ctx, id)
+}
+
+// CheckCase refuses a run for a case that could not take it. No id is no case.
+func (e *Env) CheckCase(ctx context.Context, id string) error {
+	if id == "" {
+		return nil
+	}
+	store, err := e.Cases(ctx)
+	if err != nil {
+		return err
+	}
+	header, err := store.Header(ctx, id)
+	return cmp.Or(err, header.CheckOpen())
 }
 
 // UpdateCase edits an open case.

@@ -40,7 +40,7 @@ func (e *Env) NewCase(ctx context.Context, id, title string, in Intake) (*cases.
 	}
 	store := cases.Store{DB: workspace}
 	if taken, err := store.Header(ctx, id); err == nil {
-		return nil, fault.Invalid("there is already a case %s; `assay case add` adds a file to it", taken.ID)
+		return nil, fault.Conflict("there is already a case %s; `assay case add` adds a file to it", taken.ID)
 	}
 	in.Material = cmp.Or(in.Material, &intake.Material{})
 	edit, err := e.takeIn(ctx, in, false)

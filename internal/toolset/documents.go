@@ -15,11 +15,11 @@ import (
 func documentTools() tool.Catalogue {
 	return tool.Catalogue{
 		tool.New(tool.Spec{
-			Name: "sbom_ingest", Toolset: vulnerabilities, MaxInput: maxDocuments,
+			Name: "sbom_ingest", Toolset: vulnerabilities, MaxInput: tool.MaxFiles,
 			Description: "List the components of an SBOM (CycloneDX, SPDX) or a lockfile. Stores nothing; use triage to find their vulnerabilities.",
 		}, listComponents),
 		tool.New(tool.Spec{
-			Name: "nmap_parse_xml", Toolset: vulnerabilities, MaxInput: maxDocuments,
+			Name: "nmap_parse_xml", Toolset: vulnerabilities, MaxInput: tool.MaxFiles,
 			Description: "List the open ports in Nmap's XML output, with their products, versions and CPEs.",
 		}, listServices),
 	}

@@ -17,7 +17,7 @@ import (
 
 func observableTools(env *Env) tool.Catalogue {
 	return append(reportTools(env), tool.New(tool.Spec{
-		Name: "extract_observables", Toolset: retrieval, MaxInput: maxDocuments,
+		Name: "extract_observables", Toolset: retrieval, MaxInput: tool.MaxFiles,
 		Description: "Find the addresses, ranges, domains, URLs, e-mail addresses, hashes, CVEs and techniques in a text, refanged, " +
 			"and the actors, malware and tools that it names. Each value is an indicator, or mere context such as a citation. Nothing is visited.",
 	}, env.extractObservables))

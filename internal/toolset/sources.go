@@ -101,7 +101,7 @@ func (e *Env) Sources(ctx context.Context) ([]*Source, error) {
 func (e *Env) sourcesNamed(ctx context.Context, name string) ([]*Source, error) {
 	all, err := e.Sources(ctx)
 	if all = slices.DeleteFunc(all, func(s *Source) bool { return s.Name != name }); err == nil && len(all) == 0 {
-		err = fault.Invalid("there is no source %.80q; `assay sources --all` lists them", name)
+		err = fault.NotFound("there is no source %.80q; `assay sources --all` lists them", name)
 	}
 	return all, err
 }

@@ -18,9 +18,6 @@ const (
 	retrieval       = "retrieval"
 )
 
-// maxDocuments is the limit on the input of a tool that takes files' content.
-const maxDocuments = 64 << 20
-
 // All returns every tool.
 func All(env *Env) tool.Catalogue {
 	mirror := env.Mirror

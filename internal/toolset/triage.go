@@ -2,6 +2,7 @@ package toolset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -42,7 +43,7 @@ func Triage(ctx context.Context, view *feed.View, request triage.Request) (*repo
 
 func triageTools(mirror *feed.Mirror) tool.Catalogue {
 	return tool.Catalogue{onMirror(mirror, tool.Spec{
-		Name: "triage", Toolset: vulnerabilities, Outside: true, MaxInput: maxDocuments, Timeout: time.Hour,
+		Name: "triage", Toolset: vulnerabilities, Outside: true, MaxInput: tool.MaxFiles, Timeout: time.Hour,
 		Description: "Decide how urgent vulnerabilities are (act, attend, track-star, track), from ids, nicknames, packages, products, " +
 			"SBOMs, lockfiles or scans. Gives the evidence, the fixes, and what could not be checked.",
 	}, func(ctx context.Context, view *feed.View, in TriageInput) (*TriageResult, error) {
@@ -51,7 +52,7 @@ func triageTools(mirror *feed.Mirror) tool.Catalogue {
 }
 
 func runTriage(ctx context.Context, view *feed.View, mirror *feed.Mirror, in TriageInput) (*TriageResult, error) {
-	request, err := in.request()
+	request, err := in.Request()
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +66,18 @@ func runTriage(ctx context.Context, view *feed.View, mirror *feed.Mirror, in Tri
 	if err != nil {
 		return nil, err
 	}
-	r.Findings, r.Suppressed, r.Dismissed = tool.Take(pager, r.Findings), tool.Take(pager, r.Suppressed), tool.Take(pager, r.Dismissed)
-	r.Fixes, r.Unchecked = tool.Take(pager, r.Fixes), tool.Take(pager, r.Unchecked)
-	return &TriageResult{*r, pager.Page}, nil
+	return PageOf(*r, pager), nil
 }
 
-func (in TriageInput) request() (request triage.Request, err error) {
+// PageOf cuts one page from each of a report's lists.
+func PageOf(r report.Report, pager *tool.Pager) *TriageResult {
+	r.Findings, r.Suppressed, r.Dismissed = tool.Take(pager, r.Findings), tool.Take(pager, r.Suppressed), tool.Take(pager, r.Dismissed)
+	r.Fixes, r.Unchecked = tool.Take(pager, r.Fixes), tool.Take(pager, r.Unchecked)
+	return &TriageResult{r, pager.Page}
+}
+
+// Request reads the input, with any files that came beside it.
+func (in TriageInput) Request(files ...tool.File) (request triage.Request, err error) {
 	if request, err = in.Terms(); err != nil {
 		return request, err
 	}
@@ -80,6 +87,21 @@ func (in TriageInput) request() (request triage.Request, err error) {
 			return request, err
 		}
 		request.Documents = append(request.Documents, doc)
+	}
+	for _, f := range files {
+		name, content, err := f.Read()
+		if err != nil {
+			return request, err
+		}
+		doc, err := input.Parse(name, content)
+		if errors.Is(err, input.ErrVEX) {
+			err = request.VEX.Add(name, content)
+		} else {
+			request.Documents = append(request.Documents, doc)
+		}
+		if err != nil {
+			return request, err
+		}
 	}
 	if strings.TrimSpace(in.Query) != "" {
 		request.Documents = append(request.Documents, input.AnyWords(in.Query))

@@ -114,7 +114,7 @@ func (s Store) Make(ctx context.Context, e Edit, rows func(*source.Writer) []sou
 
 // Undo takes an edit's claims away, and keeps the edit on record. An agent can undo only its own.
 func (s Store) Undo(ctx context.Context, id string) (*Edit, error) {
-	e, unknown := &Edit{}, fault.Invalid("there is no edit %.40q; `assay graph edits` lists them", id)
+	e, unknown := &Edit{}, fault.NotFound("there is no edit %.40q; `assay graph edits` lists them", id)
 	if s.DB == nil {
 		return nil, unknown
 	}

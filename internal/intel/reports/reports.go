@@ -110,7 +110,7 @@ func (s Store) Get(ctx context.Context, id string) (Report, error) {
 		return Report{}, err
 	}
 	if len(found) == 0 {
-		return Report{}, fault.Invalid("there is no report %.60q; `assay reports` lists them", id)
+		return Report{}, fault.NotFound("there is no report %.60q; `assay reports` lists them", id)
 	}
 	return found[0], nil
 }

@@ -1,0 +1,85 @@
+package app
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"assay.example/assay/internal/access"
+	"assay.example/assay/internal/audit"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/feed"
+)
+
+// background lists what goes on while Assay serves. Each returns when its context ends.
+func (a *App) background() []func(context.Context) {
+	return []func(context.Context){
+		a.refreshFeeds,
+		a.every(24*time.Hour, "signing a checkpoint", a.checkpointIfGrown),
+	}
+}
+
+// RunBackground does that work, in Assay's own name, until ctx ends.
+func (a *App) RunBackground(ctx context.Context) {
+	ctx = a.As(ctx, access.Caller{Name: "assay", Role: access.Agent})
+	var group sync.WaitGroup
+	for _, work := range a.background() {
+		group.Go(func() { work(ctx) })
+	}
+	group.Wait()
+}
+
+// every does some work at once, and again after each pause. A failure is logged, and does not end it.
+func (a *App) every(pause time.Duration, what string, work func(context.Context) error) func(context.Context) {
+	return func(ctx context.Context) {
+		for ctx.Err() == nil {
+			if err := work(ctx); err != nil && ctx.Err() == nil {
+				a.Log.WarnContext(ctx, what+" failed", "cause", fault.Cause(err))
+			}
+			select {
+			case <-time.After(pause):
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+func (a *App) refreshFeeds(ctx context.Context) {
+	if a.Config.Offline || a.Config.Server.RefreshEvery == 0 {
+		return
+	}
+	a.every(a.Config.Server.RefreshEvery, "refreshing the feeds", func(ctx context.Context) error {
+		outcomes, err := a.Sync(ctx, nil, feed.Options{})
+		for _, o := range outcomes {
+			if o.Err != nil && ctx.Err() == nil {
+				a.Log.WarnContext(ctx, "a feed was not synced", "feed", o.Feed, "cause", fault.Cause(o.Err))
+			}
+		}
+		return err
+	})(ctx)
+}
+
+// checkpointIfGrown signs the audit log if it has entries that no checkpoint of the home's covers.
+func (a *App) checkpointIfGrown(ctx context.Context) error {
+	log, err := a.AuditLog(ctx)
+	if err != nil {
+		return err
+	}
+	newest, _, err := log.List(ctx, audit.Filter{}, 0, 1)
+	if err != nil || newest == nil {
+		return err
+	}
+	content, err := a.keptCheckpoints()
+	if err != nil {
+		return err
+	}
+	// Damage to the file is found by the verification that comes before any signing.
+	if kept, _ := audit.ParseCheckpoints("", content); kept != nil && kept[len(kept)-1].Seq == newest[0].Seq {
+		return nil
+	}
+	point, _, err := a.Checkpoint(ctx, audit.Anchors{}, false)
+	if err == nil && point == nil {
+		a.Log.ErrorContext(ctx, "the audit log is not intact, so it was not signed; run `assay audit verify`")
+	}
+	return err
+}

@@ -1,0 +1,131 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"assay.example/assay/internal/access"
+	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/server/problem"
+)
+
+// guard lets a request through to a door, with its caller in its context.
+type guard struct {
+	app *app.App
+	// public has what needs no token: health, descriptions and the page's files.
+	guarded, public *http.ServeMux
+	tokens          access.Tokens
+	owner           access.Caller
+	ownerDigest     string
+	limits          *limits
+	// serving ends when the server is told to stop.
+	serving  context.Context
+	requests sync.WaitGroup
+}
+
+func newGuard(serving context.Context, a *app.App, tokens access.Tokens, owner Owner) *guard {
+	return &guard{
+		app: a, guarded: http.NewServeMux(), public: http.NewServeMux(), tokens: tokens, serving: serving,
+		owner: owner.Caller, ownerDigest: access.Digest(owner.Token), limits: newLimits(a.Config.Server.Rate),
+	}
+}
+
+func (g *guard) ServeHTTP(writer http.ResponseWriter, r *http.Request) {
+	g.requests.Add(1)
+	defer g.requests.Done()
+	w, ctx := newReply(writer, r, g.serving)
+	defer w.end()
+	if err := g.pass(ctx, w, r); err != nil {
+		problem.Of(ctx, g.app.Log, err).Write(w)
+	}
+}
+
+func (g *guard) pass(ctx context.Context, w *reply, r *http.Request) (err error) {
+	defer fault.Recover(&err)
+	if err := g.checkSite(r); err != nil {
+		return err
+	}
+	if _, pattern := g.public.Handler(r); pattern != "" {
+		// A caller with no role has no permission.
+		g.public.ServeHTTP(w, r.WithContext(g.app.As(ctx, access.Caller{Name: "anonymous"})))
+		return nil
+	}
+	caller, err := g.identify(ctx, r)
+	if err = cmp.Or(g.route(w, r), err); err != nil {
+		return err
+	}
+	r = r.WithContext(g.app.As(ctx, caller))
+	release, err := g.limits.admit(caller, r)
+	if err != nil {
+		return err
+	}
+	defer release()
+	g.guarded.ServeHTTP(w, r)
+	return nil
+}
+
+// checkSite keeps out other sites' pages. Only a name can be rebound to this machine, so any address will do as the host.
+func (g *guard) checkSite(r *http.Request) error {
+	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+	if _, err := netip.ParseAddr(host); err != nil && host != "localhost" && !slices.Contains(g.app.Config.Server.Hosts, host) {
+		return problem.New(http.StatusForbidden, "this server does not answer to that Host; the setting server_hosts lists its names")
+	}
+	for _, origin := range r.Header.Values("Origin") {
+		// A reverse proxy may have replaced the Host, so a listed name is the server's own on its usual port too.
+		if u, err := url.Parse(strings.ToLower(origin)); err != nil || u.Host != strings.ToLower(r.Host) && !slices.Contains(g.app.Config.Server.Hosts, u.Host) {
+			return problem.New(http.StatusForbidden, "a page from another origin cannot use this server")
+		}
+	}
+	return nil
+}
+
+// route gives the mux's own refusals the shape of every other.
+func (g *guard) route(w http.ResponseWriter, r *http.Request) error {
+	refusal, pattern := g.guarded.Handler(r)
+	if pattern != "" {
+		return nil
+	}
+	headers := headersOnly{}
+	if refusal.ServeHTTP(headers, r); headers.Header().Get("Allow") != "" {
+		w.Header().Set("Allow", headers.Header().Get("Allow"))
+		return problem.New(http.StatusMethodNotAllowed, "this path takes "+headers.Header().Get("Allow"))
+	}
+	return problem.New(http.StatusNotFound, "there is no such path; /openapi.json lists them")
+}
+
+type headersOnly http.Header
+
+func (h headersOnly) Header() http.Header          { return http.Header(h) }
+func (headersOnly) Write(body []byte) (int, error) { return len(body), nil }
+func (headersOnly) WriteHeader(int)                {}
+
+// identify takes a token only from its header. A cookie would also go to other users' ports on this host, and a URL into logs.
+func (g *guard) identify(ctx context.Context, r *http.Request) (access.Caller, error) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
+		return access.Caller{}, problem.New(http.StatusUnauthorized, "send a token as `Authorization: Bearer TOKEN`; `assay token add` makes one")
+	} else if access.Digest(secret) == g.ownerDigest {
+		return g.owner, nil
+	}
+	caller, found, err := g.tokens.Find(ctx, secret)
+	if err == nil && !found {
+		err = problem.New(http.StatusUnauthorized, "the token is unknown, revoked or expired")
+	}
+	return caller, err
+}
+
+// connectionLog takes net/http's own messages, which are about connections and never their content.
+type connectionLog struct{ log *slog.Logger }
+
+func (c connectionLog) Write(message []byte) (int, error) {
+	c.log.Info(strings.TrimSpace(string(message)))
+	return len(message), nil
+}

@@ -1,0 +1,64 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// reply is a response that a slow reader cannot hold open, nor an endless stream a stopping server.
+type reply struct {
+	http.ResponseWriter
+	status  int
+	method  string
+	serving context.Context
+	cancel  context.CancelFunc
+	unhook  func() bool
+}
+
+func newReply(w http.ResponseWriter, r *http.Request, serving context.Context) (*reply, context.Context) { //nolint:revive // serving is no request's context
+	for name, value := range map[string]string{
+		"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
+		"Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+	} {
+		w.Header()[name] = []string{value}
+	}
+	ctx, cancel := context.WithCancel(r.Context())
+	return &reply{ResponseWriter: w, method: r.Method, serving: serving, cancel: cancel}, ctx
+}
+
+func (w *reply) WriteHeader(status int) {
+	// A client that follows a stream resumes it elsewhere. One that has asked for work gets the grace.
+	if w.status == 0 && w.method == http.MethodGet && strings.HasPrefix(w.Header().Get("Content-Type"), "text/event-stream") {
+		w.unhook = context.AfterFunc(w.serving, w.cancel)
+	}
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *reply) Write(content []byte) (int, error) {
+	w.prepare()
+	return w.ResponseWriter.Write(content)
+}
+
+func (w *reply) Flush() {
+	w.prepare()
+	_ = http.NewResponseController(w.ResponseWriter).Flush() // the next write reports it
+}
+
+func (w *reply) prepare() {
+	if w.status == 0 {
+		w.WriteHeader(http.StatusOK)
+	}
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(bodyPatience)) // it fails only once the connection has
+}
+
+// Unwrap is for [http.ResponseController].
+func (w *reply) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *reply) end() {
+	if w.cancel(); w.unhook != nil {
+		w.unhook()
+	}
+}

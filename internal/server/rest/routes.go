@@ -1,0 +1,107 @@
+package rest
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"assay.example/assay/internal/fault"
+)
+
+// route is a method and a path for an operation. The path's variables and the query are arguments, as is the body.
+type route struct {
+	pattern, operation string
+	// download gives an export as the file that it holds.
+	download bool
+}
+
+var namedRoutes = []route{
+	{pattern: "POST /v1/ask", operation: "ask"},
+	{pattern: "POST /v1/investigate", operation: "investigate"},
+	{pattern: "POST /v1/triage", operation: "run_triage"},
+	{pattern: "GET /v1/runs", operation: "list_runs"},
+	{pattern: "GET /v1/runs/{run}", operation: "get_run"},
+	{pattern: "GET /v1/runs/{run}/evidence/{id}", operation: "get_evidence"},
+	{pattern: "GET /v1/runs/{run}/report", operation: "get_run_report"},
+	{pattern: "PUT /v1/runs/{run}/feedback", operation: "rate_run"},
+
+	{pattern: "GET /v1/search", operation: "keyword_search"},
+	{pattern: "GET /v1/graph", operation: "get_neighbourhood"},
+	{pattern: "GET /v1/graph/entities", operation: "graph_query"},
+	{pattern: "GET /v1/graph/paths", operation: "get_attack_paths"},
+
+	{pattern: "GET /v1/cases", operation: "case_list"},
+	{pattern: "POST /v1/cases", operation: "case_new"},
+	{pattern: "GET /v1/cases/{case}", operation: "case_report"},
+	{pattern: "GET /v1/cases/{case}/findings", operation: "case_findings"},
+	{pattern: "GET /v1/cases/{case}/observables", operation: "case_observables"},
+	{pattern: "GET /v1/cases/{case}/timeline", operation: "case_timeline"},
+	{pattern: "GET /v1/cases/{case}/log", operation: "case_log"},
+	{pattern: "POST /v1/cases/{case}/facts", operation: "case_record"},
+	{pattern: "POST /v1/cases/{case}/review", operation: "case_review"},
+}
+
+// makeRuns are the operations that can be streamed, left and cancelled.
+var makeRuns = []string{"ask", "investigate", "run_triage"}
+
+const toolsPath = "/v1/tools/"
+
+// routes has the named ones, and one for each operation.
+func (s *api) routes() []route {
+	all := slices.Clone(namedRoutes)
+	for _, t := range s.catalogue {
+		all = append(all, route{pattern: "POST " + toolsPath + t.Name, operation: t.Name})
+	}
+	return all
+}
+
+func (r route) parameters() (names []string) {
+	for part := range strings.SplitSeq(r.pattern, "/") {
+		if strings.HasPrefix(part, "{") {
+			names = append(names, strings.Trim(part, "{}"))
+		}
+	}
+	return names
+}
+
+// ownRoute is one that no operation stands behind.
+type ownRoute struct {
+	pattern, name, description string
+	serve                      handler
+	// streams is set if it answers with server-sent events, and not a [state].
+	streams, public bool
+}
+
+func (s *api) ownRoutes() []ownRoute {
+	return []ownRoute{
+		{pattern: "GET /healthz", name: "health", description: "Say that the server is up.", serve: s.health, public: true},
+		{pattern: "GET /readyz", name: "readiness", description: "Say that the workspace answers, or give 503.", serve: s.readiness, public: true},
+		{
+			pattern: "GET /v1/runs/{run}/events", name: "follow_run", serve: s.followRun, streams: true,
+			description: "Follow a run from its start, or from after Last-Event-ID. One that has ended gives only its result.",
+		},
+		{pattern: "POST /v1/runs/{run}/cancel", name: "cancel_run", description: "End a run. Only whoever started it may, or an admin.", serve: s.cancelRun},
+	}
+}
+
+// state is the answer of a route that has no result to give.
+type state struct {
+	Status string `json:"status"`
+	Run    string `json:"run,omitempty"`
+}
+
+func (*api) health(w http.ResponseWriter, _ *http.Request) error {
+	return writeValue(w, http.StatusOK, state{Status: "up"})
+}
+
+func (s *api) readiness(w http.ResponseWriter, r *http.Request) error {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	workspace, err := s.app.Workspace.Open(ctx)
+	if err != nil || workspace.QueryRowContext(ctx, `SELECT seq FROM audit_head`).Scan(new(int64)) != nil {
+		return fault.Unavailable("the workspace does not answer")
+	}
+	return writeValue(w, http.StatusOK, state{Status: "ready"})
+}
