@@ -51,6 +51,8 @@ func (e *Env) WithThreats(ctx context.Context, view *feed.View, use func(*Threat
 	if err != nil {
 		return err
 	}
+	// The graph holds all of KEV, whether it is built now or was before.
+	view.Read(ctx, kev.Feed, func(context.Context, db.Querier) (bool, error) { return true, nil })
 	t.reader.Consult(ctx)
 	return e.threatShelf().Read(ctx, version, t.builder(ctx), func(g *threat.Graph) error {
 		t.Graph = g
