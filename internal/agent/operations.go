@@ -44,7 +44,7 @@ func (a *Agent) Operations() tool.Catalogue {
 			Name: "run_triage", Toolset: Toolset, Outside: true, MaxInput: tool.MaxFiles, Timeout: longestRun,
 			Description: "As triage, but keep the whole report as a run, for get_run_report and export_report; a model, if there is one, explains it.",
 		}, a.triageAndKeep),
-		tool.New(tool.Spec{Name: "case_attach", Toolset: "cases", Writes: true, Description: "Record an earlier question or triage in a case."}, a.attachStored),
+		tool.New(tool.Spec{Name: "case_attach", Toolset: "cases", Writes: true, OnlyAdds: true, Description: "Record an earlier question or triage in a case."}, a.attachStored),
 	}
 }
 

@@ -97,6 +97,7 @@ token add ci --role agent --expires 30d => token.add
 token
 token revoke ci => token.revoke
 tools
+mcp --write
 call kev_check {"ids":["CVE-2021-44228"]}
 case new one --title hush => case.open
 case new two => case.open
@@ -150,7 +151,7 @@ func TestEveryCommandThatChangesTheWorkspaceIsLogged(t *testing.T) {
 	}
 	assay := func(line string) string {
 		var out, errs strings.Builder
-		if code := cli.Run(t.Context(), strings.Fields(line), cli.Process{Stdout: &out, Stderr: &errs, Getenv: func(name string) string { return settings[name] }}); code != 0 {
+		if code := cli.Run(t.Context(), strings.Fields(line), cli.Process{Stdin: strings.NewReader(""), Stdout: &out, Stderr: &errs, Getenv: func(name string) string { return settings[name] }}); code != 0 {
 			t.Errorf("%s exits %d: %s%s", line, code, &out, &errs)
 		}
 		return out.String()

@@ -128,6 +128,7 @@ func (s *invocation) rootCommand() *cobra.Command {
 	root.AddCommand(s.attributeCommand())
 	root.AddCommand(s.caseCommand())
 	root.AddCommand(s.auditCommand())
+	root.AddCommand(s.mcpCommand())
 	root.AddCommand(s.modelCommand())
 	root.AddCommand(s.serveCommand(), s.tokenCommand())
 	root.AddCommand(s.inventoryCommand(), s.graphCommand())

@@ -15,6 +15,7 @@ import (
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/server/mcp"
 	"assay.example/assay/internal/server/rest"
 )
 
@@ -44,6 +45,7 @@ func Serve(ctx context.Context, listener net.Listener, a *app.App, owner Owner) 
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	g := newGuard(ctx, a, access.Tokens{DB: workspace}, owner)
+	mcp.Mount(g.guarded, a)
 	// Each door returns a way to wait for the work that it does beyond its requests.
 	waits := []func(){
 		rest.Mount(work, g.guarded, g.public, a),

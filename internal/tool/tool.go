@@ -34,6 +34,10 @@ type Spec struct {
 	Description string `json:"description"`
 	// Writes is set if the tool changes the workspace.
 	Writes bool `json:"writes"`
+	// OnlyAdds is set if a write loses nothing: whatever it supersedes stays on record.
+	OnlyAdds bool `json:"only_adds,omitzero"`
+	// Idempotent is set if the same write again changes nothing.
+	Idempotent bool `json:"idempotent,omitzero"`
 	// Outside is set if the tool may send any of its input off the machine.
 	Outside bool `json:"reaches_outside"`
 	// Needs is what the caller's role must allow: by default, to write or to read.

@@ -20,6 +20,7 @@ func caseTools(env *Env) tool.Catalogue {
 	record.Writes, record.OwnItems = true, itemsOf[investigation.Operation]("operations")
 	validate.OwnItems = itemsOf[investigation.Proposal]("proposals")
 	apply.Writes, apply.OwnItems = true, validate.OwnItems
+	record.OnlyAdds, apply.OnlyAdds = true, true
 	return tool.Catalogue{
 		tool.New(reads("case_report"), env.ReportCase), tool.New(reads("case_explain"), env.ExplainCase),
 		tool.New(reads("case_observables"), env.CaseObservables), tool.New(reads("case_findings"), env.CaseFindings),

@@ -18,7 +18,7 @@ import (
 func Casework(env *Env) tool.Catalogue {
 	const group = "cases"
 	writes := func(name, description string) tool.Spec {
-		return tool.Spec{Name: name, Toolset: group, Writes: true, Description: description}
+		return tool.Spec{Name: name, Toolset: group, Writes: true, OnlyAdds: true, Description: description}
 	}
 	decides := func(name, description string) tool.Spec {
 		return tool.Spec{Name: name, Toolset: group, Writes: true, Needs: access.Decide, Description: description}
@@ -27,8 +27,11 @@ func Casework(env *Env) tool.Catalogue {
 		spec.MaxInput, spec.Outside = tool.MaxFiles, true
 		return spec
 	}
+	open := withFile(writes("case_new", "Open a case: empty, or from an e-mail, an alert or any text, whose observables are looked up and judged. Nothing is visited."))
+	assign := writes("case_assign", "Give a case to someone; with no name, to the caller.")
+	open.Idempotent, assign.OnlyAdds = true, false
 	return tool.Catalogue{
-		tool.New(withFile(writes("case_new", "Open a case: empty, or from an e-mail, an alert or any text, whose observables are looked up and judged. Nothing is visited.")), env.openCase),
+		tool.New(open, env.openCase),
 		tool.New(tool.Spec{Name: "case_list", Toolset: group, Description: "List cases, the highest score first."}, env.listCases),
 		tool.New(tool.Spec{Name: "case_log", Toolset: group, Description: "List who changed a case, with its score after each change."}, env.caseLog),
 		changing(env, withFile(writes("case_add", "Add another e-mail, alert or text to a case. With none, look its observables up again.")),
@@ -44,7 +47,7 @@ func Casework(env *Env) tool.Catalogue {
 			func(ctx context.Context, store cases.Store, in DecideInput) (*cases.Change, error) {
 				return store.Decide(ctx, in.Case, in.Kind, in.Target, in.Reason)
 			}),
-		changing(env, writes("case_assign", "Give a case to someone; with no name, to the caller."),
+		changing(env, assign,
 			func(ctx context.Context, store cases.Store, in AssignInput) (*cases.Change, error) {
 				return store.Assign(ctx, in.Case, cmp.Or(in.To, audit.Caller(ctx).Name))
 			}),

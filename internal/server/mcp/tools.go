@@ -1,0 +1,92 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"assay.example/assay/internal/agent/prompt"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/server/problem"
+	"assay.example/assay/internal/tool"
+	"assay.example/assay/investigation"
+)
+
+// describe encodes the schemas once: the SDK reads them again for each listing and each call.
+func describe(t *tool.Tool) (*sdk.Tool, error) {
+	input, output, err := t.Schemas()
+	if err != nil {
+		return nil, err
+	}
+	inputJSON, inputErr := json.Marshal(input)
+	outputJSON, outputErr := json.Marshal(output)
+	return &sdk.Tool{
+		Name: t.Name, Description: t.Description, InputSchema: json.RawMessage(inputJSON), OutputSchema: json.RawMessage(outputJSON),
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint: !t.Writes, DestructiveHint: new(t.Writes && !t.OnlyAdds), IdempotentHint: !t.Writes || t.Idempotent, OpenWorldHint: new(t.Outside),
+		},
+	}, errors.Join(inputErr, outputErr)
+}
+
+// allowed leaves the tools that the caller may call. A call of any other is refused by the tool itself, which says what role it takes.
+func (d *door) allowed(ctx context.Context, listed []*sdk.Tool) []*sdk.Tool {
+	return slices.DeleteFunc(listed, func(t *sdk.Tool) bool { return !d.tools[t.Name].Allowed(ctx) })
+}
+
+func (d *door) handlerOf(t *tool.Tool) sdk.ToolHandler {
+	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		result, err := t.Call(withProgress(ctx, request), request.Params.Arguments)
+		if err != nil {
+			// It has no structured content, since clients hold even an error's to the output schema.
+			return &sdk.CallToolResult{IsError: true, Content: asContent(explain(t, problem.Of(ctx, d.app.Log, err)))}, nil
+		}
+		return &sdk.CallToolResult{StructuredContent: json.RawMessage(result.JSON), Content: asContent(fenced(string(result.JSON)))}, nil
+	}
+}
+
+// explain tells a model why its call failed. Reasons quote documents and stored names, so they are fenced too.
+func explain(t *tool.Tool, p *problem.Problem) string {
+	if p.Errors != nil {
+		mistakes, _ := tool.Encode(investigation.BatchError{Errors: p.Errors}) // it holds only what JSON can
+		return "Nothing was recorded. Correct these mistakes, and send the whole batch again:\n" + fenced(string(mistakes))
+	}
+	return t.Name + " failed, for this reason:\n" + fenced(detailOf(p))
+}
+
+// fenced draws a marker for each text, so that one result cannot teach a stranger the marker of the next.
+func fenced(text string) string { return prompt.NewFence().Around(text) }
+
+func asContent(text string) []sdk.Content { return []sdk.Content{&sdk.TextContent{Text: text}} }
+
+// withProgress has a run tell a client that asked of each stage. The messages cannot be fenced, so they hold none of the run's text.
+func withProgress(ctx context.Context, request *sdk.CallToolRequest) context.Context {
+	token := request.Params.GetProgressToken()
+	if token == nil {
+		return ctx
+	}
+	var inOrder sync.Mutex
+	var told float64
+	return runs.Watched(ctx, func(e runs.Event) {
+		inOrder.Lock()
+		defer inOrder.Unlock()
+		told++
+		// A client that has gone is no reason to fail a run; if it cancelled, the context says so.
+		_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: told, Message: stageOf(e)})
+	})
+}
+
+func stageOf(e runs.Event) string {
+	switch data := e.Data.(type) {
+	case runs.Started:
+		return "Started the run " + data.Run
+	case runs.Step:
+		return "Finished the step " + data.Name
+	case runs.Text:
+		return "Wrote the answer"
+	}
+	return "Reached the verdict"
+}
