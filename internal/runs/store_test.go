@@ -45,7 +45,7 @@ func exerciseStore(t *testing.T, store runs.Store) {
 	}
 	got, err := store.Get(t.Context(), runs.Last)
 	testkit.Must(t, err)
-	if diff := cmp.Diff(run, got); diff != "" {
+	if diff := cmp.Diff(run, got, cmp.AllowUnexported(runs.Run{})); diff != "" {
 		t.Error(diff)
 	}
 	if list, err := store.List(t.Context(), firstOnly); err != nil || list.Total != 2 || len(list.Runs) != 1 || list.Runs[0].ID != run.ID {
