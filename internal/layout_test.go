@@ -17,7 +17,7 @@ var floors = [][]string{
 	{"intel"},
 	{"cases"},
 	{"toolset"},
-	{"runs", "verify", "agent"},
+	{"runs", "exports", "verify", "agent"},
 	{"watch"},
 	{"sample", "app"},
 	{"server"},

@@ -38,6 +38,9 @@ type App struct {
 
 	catalogue     tool.Catalogue
 	catalogueOnce sync.Once
+
+	// SettingsChanged is signalled when an operation has stored settings, which only a new App reads.
+	SettingsChanged chan struct{}
 }
 
 // New returns an App that logs to logs.
@@ -55,7 +58,7 @@ func New(cfg *config.Config, logs io.Writer) *App {
 	mirror := &feed.Mirror{Dir: cfg.MirrorDir(), Client: client, MaxAge: cfg.MaxAge, Log: log}
 	workspace := &db.Workspace{Path: cfg.WorkspaceFile()}
 	env := &toolset.Env{Config: cfg, Mirror: mirror, Workspace: workspace, Getenv: os.Getenv}
-	return &App{Config: cfg, Log: log, Mirror: mirror, Workspace: workspace, Env: env}
+	return &App{Config: cfg, Log: log, Mirror: mirror, Workspace: workspace, Env: env, SettingsChanged: make(chan struct{}, 1)}
 }
 
 // Version is the release or the commit that the binary was built from.

@@ -3,6 +3,7 @@ package app
 import (
 	"slices"
 
+	"assay.example/assay/internal/exports"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
@@ -10,6 +11,9 @@ import (
 
 // Tools returns the part of the catalogue that Assay's own models may be offered.
 func (a *App) Tools() tool.Catalogue { return toolset.All(a.Env) }
+
+// Exporter returns what writes files for other tools.
+func (a *App) Exporter() exports.Exporter { return exports.Exporter{Env: a.Env, Version: Version()} }
 
 // Catalogue returns every operation, for every door.
 func (a *App) Catalogue() tool.Catalogue {
@@ -19,6 +23,11 @@ func (a *App) Catalogue() tool.Catalogue {
 			a.Agent().Operations(),
 			runs.Operations(a.Workspace),
 			toolset.Casework(a.Env),
+			toolset.Upkeep(a.Env, a.Reindex),
+			toolset.Library(a.Env, a.Refresh),
+			a.Exporter().Operations(),
+			a.auditOperations(),
+			a.systemOperations(),
 			a.tokenOperations(),
 		)
 	})

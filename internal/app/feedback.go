@@ -2,14 +2,19 @@ package app
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"assay.example/assay/internal/exports"
 	"assay.example/assay/internal/intel/tlp"
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
 	"assay.example/assay/observable"
 )
@@ -87,6 +92,29 @@ func (a *App) ExportFeedback(ctx context.Context, limit tlp.Level, each func(Pre
 		return err
 	})
 	return tally, err
+}
+
+// WriteFeedback writes them as JSON lines.
+func (a *App) WriteFeedback(ctx context.Context, w io.Writer, in exports.UpTo) (tool.Export, error) {
+	limit, err := tlp.Parse(in.TLP)
+	if err != nil {
+		return tool.Export{}, err
+	}
+	tally, err := a.ExportFeedback(ctx, limit, func(p Preference) error {
+		line, err := tool.Encode(p)
+		if err == nil {
+			_, err = w.Write(append(line, '\n'))
+		}
+		return err
+	})
+	total, detail := 0, ""
+	for _, level := range tlp.Levels {
+		if n := tally.Withheld[level]; n > 0 {
+			total, detail = total+n, detail+", "+plain.Number(n)+" "+level.Label()
+		}
+	}
+	note := fmt.Sprintf("exported %s up to %s, and withheld %s%s", plain.Count(tally.Exported, "rating"), limit.Label(), plain.Number(total), strings.Replace(detail, ",", ":", 1))
+	return tool.Export{Name: "feedback.jsonl", MediaType: jsonLines, Notes: []string{note}}, err
 }
 
 // stringsIn undoes JSON's escapes, which would hide the value that follows one.

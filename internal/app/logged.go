@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"time"
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/audit"
@@ -78,9 +77,7 @@ func (a *App) AcceptRisk(ctx context.Context, path string, r waiver.Risk) error 
 	if err := waiver.Accept(path, r); err != nil {
 		return err
 	}
-	return a.logFileChange(ctx, audit.Entry{
-		Action: "risk.accept", Subject: r.ID, Verdict: audit.Verdict{Decision: string(r.Decision), Driver: r.ID},
-		Facts: map[string]any{"expires": r.Expires.Format(time.DateOnly)},
-		Texts: map[string]string{"owner": r.Owner, "reason": r.Reason, "package": r.Package, "file": path},
-	})
+	e := r.Entry()
+	e.Texts["file"] = path
+	return a.logFileChange(ctx, e)
 }

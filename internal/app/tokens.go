@@ -10,13 +10,6 @@ import (
 	"assay.example/assay/internal/tool"
 )
 
-// system is the toolset of the operations on Assay itself.
-const system = "system"
-
-func administers(name, description string) tool.Spec {
-	return tool.Spec{Name: name, Toolset: system, Writes: true, Needs: access.Administer, Description: description}
-}
-
 func (a *App) tokenOperations() tool.Catalogue {
 	return tool.Catalogue{
 		tool.New(tool.Spec{Name: "list_tokens", Toolset: system, Needs: access.Administer, Description: "List the tokens, without their secrets."}, a.listTokens),

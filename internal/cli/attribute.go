@@ -72,7 +72,7 @@ func writeAttribution(p *plain.Page, r *toolset.AttributionResult, details bool)
 	if r.Unrecognised != nil {
 		p.Hang("No source knows: ", observable.DefangText(strings.Join(r.Unrecognised, ", ")))
 	}
-	writeNotes(p, append(gapsOf(r.Reach), r.Notes...))
+	writeNotes(p, append(r.Problems(), r.Notes...))
 	if !details && len(r.Candidates) > 0 {
 		p.Paragraph("--details shows every candidate, and all the evidence with quotations.")
 	}

@@ -1,72 +1,27 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/audit"
-	"assay.example/assay/internal/config"
-	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs/replay"
-	"assay.example/assay/internal/tool"
 )
 
 func (s *invocation) auditCommand() *cobra.Command {
-	command := s.withAuditList(&cobra.Command{
-		Use:     "audit",
-		Short:   "List, verify and sign the log of every run, write and decision",
-		Example: "  assay audit --action case --since 7d\n  assay audit checkpoint >> elsewhere/checkpoints.jsonl\n  assay audit verify\n  assay audit replay last",
-	})
-	command.AddCommand(s.withAuditList(&cobra.Command{Use: "list", Short: "List entries, the newest first"}),
+	command := toolCommand[app.AuditInput](s, door{
+		tool: "list_audit", use: "audit", short: "List, verify and sign the log of every run, write and decision",
+		example: "  assay audit --action case --since 7d\n  assay audit checkpoint >> elsewhere/checkpoints.jsonl\n  assay audit verify\n  assay audit replay last",
+	}, writeEntries)
+	command.AddCommand(toolCommand[app.AuditInput](s, door{tool: "list_audit", use: "list", short: "List entries, the newest first"}, writeEntries),
 		s.verifyAuditCommand(), s.checkpointCommand(), s.auditKeyCommand(), s.exportAuditCommand(), s.replayCommand())
 	return command
-}
-
-func (s *invocation) withAuditList(command *cobra.Command) *cobra.Command {
-	var filter audit.Filter
-	var paging tool.Paging
-	var since, until string
-	flags := command.Flags()
-	flags.StringVar(&filter.Action, "action", "", "only this action, such as case.close, or group, such as case")
-	flags.StringVar(&filter.Author, "author", "", "only what this person or agent did")
-	flags.StringVar(&filter.Subject, "subject", "", "only this run, case, report, edit, setting, asset or source")
-	flags.StringVar(&filter.Text, "text", "", "only entries with the digest of exactly this question, value or reason")
-	flags.StringVar(&since, "since", "", "from a day, as 2030-01-31, or an age, as 7d")
-	flags.StringVar(&until, "until", "", "up to and with a day, or up to an age")
-	flags.IntVar(&paging.Limit, "limit", 20, "how many to list")
-	flags.StringVar(&paging.Cursor, "cursor", "", "list the entries before this `number`")
-	command.Args = cobra.NoArgs
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := cmp.Or(parseMoment(&filter.Since, since, 0), parseMoment(&filter.Until, until, 1)); err != nil {
-			return err
-		}
-		page, err := s.app.AuditEntries(command.Context(), filter, paging)
-		if err != nil {
-			return err
-		}
-		return s.print(page, func(p *plain.Page) { writeEntries(p, page) })
-	}
-	return command
-}
-
-// parseMoment reads an age, or a day to which some days are added.
-func parseMoment(into *time.Time, text string, days int) error {
-	if age, err := config.ParseSpan(text); err == nil {
-		*into = time.Now().Add(-age)
-	} else if day, err := time.Parse(time.DateOnly, text); err == nil {
-		*into = day.AddDate(0, 0, days)
-	} else if text != "" {
-		return fault.Invalid("%.40q is not a day such as 2030-01-31, or an age such as 7d", text)
-	}
-	return nil
 }
 
 func writeEntries(p *plain.Page, page *app.AuditPage) {
@@ -85,29 +40,21 @@ func writeEntries(p *plain.Page, page *app.AuditPage) {
 		}
 		rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), e.At.Format(minuteUTC), e.Author.Name, e.Action, subject, decision})
 	}
-	if p.Table(rows, 0, 1, 3, 5); page.NextCursor != "" {
-		p.Paragraph("%d of %s; --cursor %s shows the next.", len(page.Entries), plain.Count(page.Total, "entry"), page.NextCursor)
-	}
+	p.Table(rows, 0, 1, 3, 5)
 }
 
 func (s *invocation) exportAuditCommand() *cobra.Command {
-	var after uint64
+	var in app.AuditExportInput
 	command := &cobra.Command{
 		Use:     "export",
 		Short:   "Write the log as JSON lines, the oldest first",
 		Example: "  assay audit export > audit.jsonl\n  assay audit export --after 1200 >> audit.jsonl",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			log, err := s.app.AuditLog(command.Context())
-			if err != nil {
-				return err
-			}
-			out := bufio.NewWriterSize(s.Stdout, 64<<10)
-			_, err = log.Export(command.Context(), out, int64(min(after, 1<<62)))
-			return cmp.Or(err, out.Flush())
+			return exportToStdout(command.Context(), s, s.app.WriteAudit, in)
 		},
 	}
-	command.Flags().Uint64Var(&after, "after", 0, "only the entries after this `number`")
+	command.Flags().Uint32Var(&in.After, "after", 0, "only the entries after this `number`")
 	return command
 }
 

@@ -1,21 +1,14 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"assay.example/assay/internal/cases"
-	"assay.example/assay/internal/cases/handover"
-	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/exports"
 	"assay.example/assay/internal/intel/tlp"
-	"assay.example/assay/internal/plain"
 	"assay.example/assay/investigation"
-	"assay.example/assay/investigation/cyvest"
 )
 
 func (s *invocation) importCaseCommand() *cobra.Command {
@@ -49,43 +42,13 @@ func (s *invocation) exportCaseCommand() *cobra.Command {
 		Args:        cobra.ExactArgs(1),
 		Annotations: map[string]string{moreFormats: "yes"},
 	}
-	level := command.Flags().String("tlp", string(tlp.Clear), "the strictest `level` that may be included")
+	var in exports.CaseInput
+	command.Flags().StringVar(&in.TLP, "tlp", string(tlp.Clear), "the strictest `level` that may be included")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		limit, err := tlp.Parse(*level)
-		if err != nil {
-			return err
-		} else if !slices.Contains([]string{"text", "markdown", "json", "cyvest", "stix"}, s.format) {
-			return fault.Invalid("a case has no format %.40q; use markdown, json, cyvest or stix", s.format)
+		if in.Case, in.Format = args[0], s.format; s.format == "text" {
+			in.Format = "markdown"
 		}
-		whole, err := s.app.Env.Case(command.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		c, withheld, err := whole.UpTo(limit)
-		if err != nil {
-			return err
-		} else if withheld > 0 {
-			s.warn("withheld %s for a marking above %s; --tlp %s includes all", plain.Count(withheld, "fact"), limit.Label(), whole.TLP)
-		}
-		return s.exportCase(command.Context(), c, limit, withheld)
+		return exportToStdout(command.Context(), s, s.app.Exporter().Case, in)
 	}
 	return command
-}
-
-func (s *invocation) exportCase(ctx context.Context, c *cases.Case, limit tlp.Level, withheld int) error {
-	switch s.format {
-	case "json":
-		return s.print(c.Facts, nil)
-	case "cyvest":
-		document, err := cyvest.Write(c.Facts)
-		return s.write(append(document, '\n'), err)
-	case "stix":
-		out := bufio.NewWriter(s.Stdout)
-		return cmp.Or(handover.STIX(out, c, time.Now()), out.Flush())
-	}
-	view, err := s.app.Env.ViewCase(ctx, c, allItems, limit)
-	if err != nil {
-		return err
-	}
-	return s.write([]byte(handover.Markdown(view, withheld)), nil)
 }

@@ -155,11 +155,14 @@ func (s *invocation) start(command *cobra.Command, _ []string) error {
 	if cfg, s.configErr = config.Load(given, s.Getenv, app.Services()...); s.configErr != nil && command.Annotations[repairsConfig] == "" {
 		return s.configErr
 	}
-	s.app = app.New(cfg, s.Stderr)
-	s.app.Env.Getenv = s.Getenv
+	s.use(cfg)
 	command.SetContext(s.app.As(command.Context(), s.caller()))
-	s.app.Mirror.Sample, s.app.Mirror.Progress = s.sample, newProgress(s.Stderr)
 	return nil
+}
+
+func (s *invocation) use(cfg *config.Config) {
+	s.app = app.New(cfg, s.Stderr)
+	s.app.Env.Getenv, s.app.Mirror.Sample, s.app.Mirror.Progress = s.Getenv, s.sample, newProgress(s.Stderr)
 }
 
 // caller takes whoever runs a command for the home's owner, unless the settings name an agent.
@@ -189,6 +192,12 @@ func needs(what string) cobra.PositionalArgs {
 // warn writes one line to stderr.
 func (s *invocation) warn(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.Stderr, "assay:", plain.Line(fmt.Sprintf(format, args...)))
+}
+
+func (s *invocation) warnOfEach(notes []string) {
+	for _, note := range notes {
+		s.warn("%s", note)
+	}
 }
 
 func (s *invocation) write(output []byte, err error) error {

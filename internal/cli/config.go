@@ -61,7 +61,7 @@ func (s *invocation) store(ctx context.Context, key, value string) error {
 	if err := s.warnIfNotLogged(s.app.StoreSetting(ctx, key, value)); err != nil {
 		return err
 	}
-	now, _ := config.Load(map[string]string{"home": s.app.Config.Home}, s.Getenv, app.Services()...) // another setting may still be broken
+	now, _ := s.app.Config.Reload() // another setting may still be broken
 	shown := slices.DeleteFunc(now.Values, func(v config.Value) bool { return v.Key != config.Key(key) })
 	if value != "" && shown[0].Origin != filepath.Base(now.File()) {
 		s.warn("it is stored, but %s overrides the file", shown[0].Origin)

@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"context"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/intel/indicator"
-	"assay.example/assay/internal/intel/source"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/toolset"
 	"assay.example/assay/observable"
 )
 
@@ -31,50 +28,32 @@ func (s *invocation) declarationCommand(name, what string, list indicator.Declar
 		return s.print(map[string]any{"entries": entries}, func(p *plain.Page) { writeDeclared(p, name, entries) })
 	}}
 	var reason, expires string
-	add := &cobra.Command{Use: "add VALUE...", Short: "Add values; - reads them from standard input", Args: needs("a value"), RunE: func(command *cobra.Command, args []string) error {
-		values, store, err := s.declaredValues(command.Context(), args)
-		var until time.Time
-		if err == nil && expires != "" {
-			until, err = parseExpiry(expires)
-			until = until.AddDate(0, 0, 1)
-		}
-		if err == nil {
-			err = list.Add(command.Context(), store, values, reason, until)
-		}
-		if err != nil {
-			return err
-		}
-		return s.print(map[string]any{"added": len(values)}, func(p *plain.Page) { p.Paragraph("Added %s.", plain.Count(len(values), "value")) })
-	}}
+	change := func(use, short, operation string, in func(toolset.ListedValues) any) *cobra.Command {
+		return &cobra.Command{Use: use, Short: short, Args: needs("a value"), RunE: func(command *cobra.Command, args []string) error {
+			lines, err := s.typedLines(args)
+			if err != nil {
+				return err
+			}
+			changed, err := callTool[toolset.ListChange](command.Context(), s, operation, in(toolset.ListedValues{OneList: toolset.OneList{List: name}, Values: lines}))
+			if err != nil {
+				return err
+			}
+			return s.print(changed, func(p *plain.Page) {
+				if changed.Added > 0 {
+					p.Paragraph("Added %s.", plain.Count(changed.Added, "value"))
+				} else {
+					p.Paragraph("Removed %s.", plain.Count(changed.Removed, "value"))
+				}
+			})
+		}}
+	}
+	add := change("add VALUE...", "Add values; - reads them from standard input", "declare_values", func(values toolset.ListedValues) any {
+		return toolset.DeclareInput{ListedValues: values, Reason: reason, Expires: expires}
+	})
 	add.Flags().StringVar(&reason, "reason", "", "why, for whoever reads the list")
 	add.Flags().StringVar(&expires, "expires", "", "the last day, as 2030-01-31 or 30d")
-	command.AddCommand(add, &cobra.Command{Use: "remove VALUE...", Short: "Take values off", Args: needs("a value"), RunE: func(command *cobra.Command, args []string) error {
-		values, store, err := s.declaredValues(command.Context(), args)
-		if err != nil {
-			return err
-		}
-		removed, err := list.Remove(command.Context(), store, values)
-		if err != nil {
-			return err
-		} else if removed == 0 {
-			return fault.Invalid("none of that is on the list; `assay %s` shows it", name)
-		}
-		return s.print(map[string]any{"removed": removed}, func(p *plain.Page) { p.Paragraph("Removed %s.", plain.Count(int(removed), "value")) })
-	}})
+	command.AddCommand(add, change("remove VALUE...", "Take values off", "undeclare_values", func(values toolset.ListedValues) any { return values }))
 	return command
-}
-
-func (s *invocation) declaredValues(ctx context.Context, args []string) ([]observable.Observable, source.Store, error) {
-	lines, err := s.typedLines(args)
-	if err != nil {
-		return nil, source.Store{}, err
-	}
-	values, unread := indicator.ParseAll(lines)
-	if unread != nil || values == nil {
-		return nil, source.Store{}, fault.Invalid("%.80q: %w", strings.Join(unread, " "), indicator.ErrNoIndicator)
-	}
-	workspace, err := s.app.Workspace.Open(ctx)
-	return values, source.Store{DB: workspace}, err
 }
 
 func writeDeclared(p *plain.Page, name string, entries []indicator.Claim) {

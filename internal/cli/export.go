@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"context"
-	"errors"
+	"io"
 	"os"
 	"strings"
 
@@ -10,9 +11,10 @@ import (
 
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/durable"
+	"assay.example/assay/internal/exports"
 	"assay.example/assay/internal/fault"
-	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/vuln/export"
 	"assay.example/assay/internal/vuln/report"
 )
@@ -52,17 +54,8 @@ func (s *invocation) writeReport(r *report.Report, format export.Format, f repor
 	f.Version = app.Version()
 	f.Root, _ = os.Getwd() // without it, SARIF names files by their base names
 	render := func(format export.Format) ([]byte, error) {
-		output, err := format.Render(r, f.Options)
-		if format.Name == "openvex" {
-			if left := export.LeftOutOfVEX(r); left != nil {
-				s.warn("OpenVEX leaves out what has no package URL or CPE: %s", plain.Some(left, 5))
-			}
-		}
-		// The exit code must not depend on the format.
-		if errors.Is(err, export.ErrNoStatement) {
-			s.warn("%s, so the OpenVEX output is empty", err)
-			return nil, nil
-		}
+		output, notes, err := exports.Render(r, format, f.Options)
+		s.warnOfEach(notes)
 		return output, err
 	}
 	if err := s.write(render(format)); err != nil {
@@ -80,6 +73,19 @@ func (s *invocation) writeReport(r *report.Report, format export.Format, f repor
 		}
 	}
 	return nil
+}
+
+// exportToStdout writes a file as it is made, and its notes to stderr.
+func exportToStdout[In any](ctx context.Context, s *invocation, write func(context.Context, io.Writer, In) (tool.Export, error), in In) error {
+	out := bufio.NewWriterSize(s.Stdout, 64<<10)
+	written, err := write(ctx, out, in)
+	if err != nil {
+		return err
+	}
+	if s.warnOfEach(written.Notes); written.Unassessed {
+		s.exitCode = exitCannotAssess
+	}
+	return out.Flush()
 }
 
 func (s *invocation) exportCommand() *cobra.Command {

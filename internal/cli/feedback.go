@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/exports"
 	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
-	"assay.example/assay/internal/tool"
 )
 
 func (s *invocation) rateRunCommand() *cobra.Command {
@@ -47,7 +44,7 @@ func writeFeedback(p *plain.Page, ratings []runs.Feedback) {
 }
 
 func (s *invocation) exportFeedbackCommand() *cobra.Command {
-	var level string
+	var in exports.UpTo
 	command := &cobra.Command{
 		Use:     "feedback",
 		Short:   "Write the rated runs as JSON lines, for preference training",
@@ -55,31 +52,9 @@ func (s *invocation) exportFeedbackCommand() *cobra.Command {
 		Example: "  assay export feedback --tlp green > preferences.jsonl",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			limit, err := tlp.Parse(level)
-			if err != nil {
-				return err
-			}
-			out := bufio.NewWriterSize(s.Stdout, 64<<10)
-			tally, err := s.app.ExportFeedback(command.Context(), limit, func(p app.Preference) error {
-				line, err := tool.Encode(p)
-				if err == nil {
-					_, err = out.Write(append(line, '\n'))
-				}
-				return err
-			})
-			if err := cmp.Or(err, out.Flush()); err != nil {
-				return err
-			}
-			total, detail := 0, ""
-			for _, level := range tlp.Levels {
-				if n := tally.Withheld[level]; n > 0 {
-					total, detail = total+n, detail+", "+plain.Number(n)+" "+level.Label()
-				}
-			}
-			s.warn("exported %s up to %s, and withheld %s%s", plain.Count(tally.Exported, "rating"), limit.Label(), plain.Number(total), strings.Replace(detail, ",", ":", 1))
-			return nil
+			return exportToStdout(command.Context(), s, s.app.WriteFeedback, in)
 		},
 	}
-	command.Flags().StringVar(&level, "tlp", string(tlp.Clear), "the strictest `level` that may be included")
+	command.Flags().StringVar(&in.TLP, "tlp", string(tlp.Clear), "the strictest `level` that may be included")
 	return command
 }

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,8 +14,8 @@ import (
 	"assay.example/assay/internal/intel/indicator"
 	"assay.example/assay/internal/intel/ingest"
 	"assay.example/assay/internal/intel/reports"
-	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/toolset"
 	"assay.example/assay/observable"
 )
 
@@ -30,11 +30,10 @@ func (f *importFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.AuthVariable, "auth-env", "", "the `variable` that holds the server's user:password, or its token")
 }
 
-func (f *importFlags) parse() (err error) {
-	if f.Kind, f.Stance = strings.ToLower(f.Kind), indicator.Stance(strings.ToLower(string(f.Stance))); f.TLP != "" {
-		f.TLP, err = tlp.Parse(string(f.TLP))
-	}
-	return errors.Join(err, f.Check())
+func (f *importFlags) parse() error {
+	parsed, err := toolset.ImportOptions{TLP: string(f.TLP), Kind: f.Kind, Verdict: string(f.Stance)}.For(f.Source)
+	f.TLP, f.Kind, f.Stance = parsed.TLP, parsed.Kind, parsed.Stance
+	return cmp.Or(err, f.Check())
 }
 
 func (s *invocation) ingestCommand() *cobra.Command {

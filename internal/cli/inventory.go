@@ -62,11 +62,7 @@ func (s *invocation) addAssetCommand() *cobra.Command {
 			for slot, paths := range map[inventory.Slot][]string{inventory.VEX: append(vex, moreVEX...), inventory.Risks: {risks}} {
 				for _, path := range paths {
 					if err == nil && path != "" {
-						_, err = parseFile(s, path, func(name string, content []byte) (any, error) {
-							text, err := bom.NewText(content)
-							u.AddFile(slot, inventory.File{Name: name, Content: string(text.Bytes)})
-							return nil, err
-						})
+						_, err = parseFile(s, path, func(name string, content []byte) (any, error) { return nil, u.AddFile(slot, name, content) })
 					}
 				}
 			}
@@ -122,33 +118,15 @@ func (s *invocation) importAssetsCommand() *cobra.Command {
 }
 
 func (s *invocation) readAssets(name string, content []byte, shared inventory.Context) ([]inventory.Update, error) {
-	if text, err := bom.NewText(content); err == nil && (text.Starts('<') || text.Starts('{')) {
-		doc, err := input.Parse(name, content)
-		if err != nil {
-			return nil, err
-		} else if !inventory.IsScan(doc) {
-			return nil, fault.Invalid("%s describes one asset; add it with `assay inventory add NAME %[1]s`", name)
-		}
-		hosts := inventory.ByHost(doc, shared)
-		if hosts == nil {
-			err = fault.Invalid("%s has no host with an open port", name)
-		}
-		return hosts, err
-	}
-	table, err := inventory.ReadTable(name, content, shared, func(path string) ([]*bom.Document, error) {
+	updates, notes, err := toolset.ReadAssets(name, content, shared, func(path string) ([]*bom.Document, error) {
 		if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); !filepath.IsAbs(path) {
 			path = "./" + filepath.Join(filepath.Dir(name), path) // so that a missing file is not taken for words
 		}
 		documents, _, err := input.Reader{}.Read([]string{path})
 		return documents, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	if table.Ignored != nil {
-		s.warn("%s: these columns were not read: %s", name, plain.Some(table.Ignored, 10))
-	}
-	return table.Updates, nil
+	s.warnOfEach(notes)
+	return updates, err
 }
 
 func (s *invocation) updateAssets(ctx context.Context, updates []inventory.Update) error {

@@ -83,16 +83,6 @@ func textOfValues(name string, content []byte) (string, error) {
 	return strings.Join(values, "\n"), err
 }
 
-func gapsOf(reach toolset.Reach) (gaps []string) {
-	if reach.Blind {
-		gaps = append(gaps, "there is no source of indicators to look in; run `assay sync iocs`, or `assay ingest` a list")
-	}
-	for _, c := range reach.Gaps() {
-		gaps = append(gaps, c.Problem())
-	}
-	return gaps
-}
-
 func writeLookup(p *plain.Page, r *toolset.LookupResult, details bool) {
 	const shownInFull = 3
 	if r.Sample {
@@ -120,7 +110,7 @@ func writeLookup(p *plain.Page, r *toolset.LookupResult, details bool) {
 		writeVerdicts(p, worstFirst)
 	}
 	p.Heading("Sources: %s", export.Sources(r.Coverage))
-	for _, gap := range gapsOf(r.Reach) {
+	for _, gap := range r.Problems() {
 		p.Hang("  ! ", gap)
 	}
 	if r.Unread != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/intel/reports"
 	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/plain"
@@ -144,56 +143,19 @@ func writeIndicatorSentences(p *plain.Page, indicators []reports.Indicator) {
 }
 
 func (s *invocation) discardCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "discard ID VALUE...",
-		Short:   "Drop wrong indicators from a report, for good",
-		Example: "  assay reports discard r-4f2k9c0d1e press@vendor.example",
-		Args:    cobra.MinimumNArgs(2),
-		RunE: func(command *cobra.Command, args []string) error {
-			values := make([]observable.Observable, len(args)-1)
-			for i, text := range args[1:] {
-				var ok bool
-				if values[i], ok = observable.Parse(text); !ok {
-					return fault.Invalid("%.80q is no address, domain, URL, e-mail address or hash", text)
-				}
-			}
-			store, err := s.app.Env.Reports(command.Context())
-			if err == nil {
-				err = store.Discard(command.Context(), args[0], values)
-			}
-			if err != nil {
-				return err
-			}
-			return s.print(map[string]any{"discarded": len(values)}, func(p *plain.Page) { p.Paragraph("Discarded %s.", plain.Count(len(values), "value")) })
-		},
-	}
+	return toolCommand[toolset.DiscardInput](s, door{
+		tool: "discard_indicators", use: "discard ID VALUE...", arguments: []string{"id", "values"}, short: "Drop wrong indicators from a report, for good",
+		example: "  assay reports discard r-4f2k9c0d1e press@vendor.example",
+	}, func(p *plain.Page, d toolset.Discarded) {
+		p.Paragraph("Discarded %s.", plain.Count(d.Discarded, "value"))
+	})
 }
 
 func (s *invocation) retractReportCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "retract ID",
-		Short: "Delete a report with everything derived from it; no poll brings it back",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			store, err := s.app.Env.Reports(command.Context())
-			if err != nil {
-				return err
-			}
-			r, err := store.Retract(command.Context(), args[0])
-			if err == nil {
-				err = s.app.Reindex(command.Context())
-			}
-			if err != nil {
-				return err
-			}
-			shifts, err := s.app.Env.RetractFromCases(command.Context(), "report:"+r.ID)
-			if err != nil {
-				return err
-			}
-			return s.print(map[string]any{"retracted": r, "cases": shifts}, func(p *plain.Page) {
-				p.Paragraph("Retracted %s: %s", r.ID, observable.DefangText(r.Title))
-				writeShifts(p, shifts)
-			})
-		},
-	}
+	return toolCommand[toolset.OneReport](s, door{
+		tool: "retract_report", use: "retract ID", arguments: []string{"id"}, short: "Delete a report with everything derived from it; no poll brings it back",
+	}, func(p *plain.Page, r toolset.RetractedReport) {
+		p.Paragraph("Retracted %s: %s", r.Retracted.ID, observable.DefangText(r.Retracted.Title))
+		writeShifts(p, r.Cases)
+	})
 }

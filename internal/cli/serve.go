@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"net"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"assay.example/assay/internal/access"
+	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/server"
@@ -30,17 +33,59 @@ func (s *invocation) serveCommand() *cobra.Command {
 				return err
 			}
 			owner := server.Owner{Caller: s.caller(), Token: access.NewSecret()}
-			if s.app.Mirror.Progress = nil; s.Linger != nil {
+			if s.Linger != nil {
 				s.Linger(server.Grace + 5*time.Second)
 			}
 			if err := s.announce(listener.Addr(), owner.Token); err != nil {
 				return err
 			}
-			return server.Serve(command.Context(), listener, s.app, owner)
+			return s.serve(command.Context(), listener.(*net.TCPListener), owner) //nolint:errcheck // "tcp" gives no other
 		},
 	}
 	command.Flags().String("listen", "", "the `address` and port (ASSAY_LISTEN)")
 	return command
+}
+
+// serve starts anew whenever a caller changes the settings. The socket stays open meanwhile, so requests wait and none is refused.
+func (s *invocation) serve(ctx context.Context, listener *net.TCPListener, owner server.Owner) error {
+	socket, err := listener.File()
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	for {
+		s.app.Mirror.Progress = new(app.Progress)
+		if err := s.serveUntilChanged(ctx, socket, owner); err != nil || ctx.Err() != nil {
+			return err
+		}
+		cfg, err := s.app.Config.Reload()
+		if err != nil {
+			s.warn("the settings stay as they were: %s", err)
+			cfg = s.app.Config
+		}
+		if err := s.app.Close(); err != nil {
+			return err
+		}
+		s.use(cfg)
+	}
+}
+
+func (s *invocation) serveUntilChanged(ctx context.Context, socket *os.File, owner server.Owner) error {
+	listener, err := net.FileListener(socket)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	changed := s.app.SettingsChanged
+	go func() {
+		select {
+		case <-changed:
+			stop()
+		case <-ctx.Done():
+		}
+	}()
+	return server.Serve(ctx, listener, s.app, owner)
 }
 
 func (s *invocation) announce(bound net.Addr, token string) error {

@@ -27,7 +27,7 @@ func (s *invocation) sourcesCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&all, "all", false, "also list each galaxy and warning list")
-	command.AddCommand(s.subscribeCommand(), s.retractSourceCommand(), s.unsubscribeCommand(), s.restoreSourceCommand())
+	command.AddCommand(s.sourceCommands()...)
 	return command
 }
 
@@ -86,63 +86,25 @@ func (s *invocation) subscribeCommand() *cobra.Command {
 	return command
 }
 
-func (s *invocation) retractSourceCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "retract NAME",
-		Short: "Remove a source with all its claims and reports",
-		Long:  "Delete what a source has in the workspace, and stop polling it. A source in the\nmirror is passed over from then on, until it is restored.",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			had, err := s.app.Env.RetractSource(command.Context(), args[0])
-			if err != nil {
-				return err
+func (s *invocation) sourceCommands() []*cobra.Command {
+	named := []string{"source"}
+	retract := toolCommand[toolset.OneSource](s, door{tool: "retract_source", use: "retract NAME", arguments: named, short: "Remove a source with all its claims and reports"},
+		func(p *plain.Page, change toolset.SourceChange) {
+			for _, source := range change.Retracted {
+				p.Paragraph("Retracted %s (%s), with %s, %s and %s.", source.Name, cmp.Or(source.Feed, "workspace"),
+					plain.Count(source.Indicators, "indicator"), plain.Count(source.Entities, "entity"), plain.Count(source.Reports, "report"))
 			}
-			shifts, err := s.app.Env.RetractFromCases(command.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			return cmp.Or(s.print(map[string]any{"retracted": had, "cases": shifts}, func(p *plain.Page) {
-				for _, source := range had {
-					p.Paragraph("Retracted %s (%s), with %s, %s and %s.", source.Name, cmp.Or(source.Feed, "workspace"),
-						plain.Count(source.Indicators, "indicator"), plain.Count(source.Entities, "entity"), plain.Count(source.Reports, "report"))
-				}
-				writeShifts(p, shifts)
-			}), s.app.Refresh(command.Context()))
-		},
-	}
-}
-
-func (s *invocation) unsubscribeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "unsubscribe NAME",
-		Short: "Stop polling a source, and keep what it brought",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := s.app.Env.Unsubscribe(command.Context(), args[0]); err != nil {
-				return err
-			}
-			return s.print(map[string]any{"source": args[0]}, func(p *plain.Page) { p.Paragraph("%s is no longer polled.", args[0]) })
-		},
-	}
-}
-
-func (s *invocation) restoreSourceCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "restore NAME",
-		Short: "Bring back a mirrored or built-in source that was retracted",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := s.app.Env.RestoreSource(command.Context(), args[0]); err != nil {
-				return err
-			}
-			shifts, err := s.app.Env.RestoreInCases(command.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			return s.print(map[string]any{"source": args[0], "cases": shifts}, func(p *plain.Page) {
-				p.Paragraph("%s counts again.", args[0])
-				writeShifts(p, shifts)
-			})
-		},
+			writeShifts(p, change.Cases)
+		})
+	retract.Long = "Delete what a source has in the workspace, and stop polling it. A source in the\nmirror is passed over from then on, until it is restored."
+	return []*cobra.Command{
+		s.subscribeCommand(), retract,
+		toolCommand[toolset.OneSource](s, door{tool: "unsubscribe_source", use: "unsubscribe NAME", arguments: named, short: "Stop polling a source, and keep what it brought"},
+			func(p *plain.Page, ended toolset.OneSource) { p.Paragraph("%s is no longer polled.", ended.Source) }),
+		toolCommand[toolset.OneSource](s, door{tool: "restore_source", use: "restore NAME", arguments: named, short: "Bring back a mirrored or built-in source that was retracted"},
+			func(p *plain.Page, change toolset.SourceChange) {
+				p.Paragraph("%s counts again.", change.Source)
+				writeShifts(p, change.Cases)
+			}),
 	}
 }

@@ -45,6 +45,9 @@ type Config struct {
 	// Values says where each setting came from, for people to read.
 	Values []Value
 
+	// Reload resolves the settings again, from the same flags and environment.
+	Reload func() (*Config, error)
+
 	settings []Setting
 }
 
@@ -72,6 +75,7 @@ type layer struct{ origin, value string }
 func Load(flags map[string]string, getenv func(string) string, services ...Service) (*Config, error) {
 	home := firstSet(layer{"flag", flags["home"]}, layer{"ASSAY_HOME", getenv("ASSAY_HOME")}, layer{"default", defaultHome(getenv)})
 	c := &Config{Home: home.value, Embedding: Embedding{Cache: defaultCache(getenv)}, settings: slices.Clone(settings)}
+	c.Reload = func() (*Config, error) { return Load(flags, getenv, services...) }
 	c.Values = []Value{{Key: "home", Value: home.value, Origin: home.origin, Help: "where everything is kept"}}
 	for _, service := range services {
 		c.settings = append(c.settings, service.settings()...)

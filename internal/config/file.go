@@ -73,6 +73,17 @@ func Key(name string) string {
 	return strings.TrimPrefix(strings.ReplaceAll(strings.ToLower(name), "-", "_"), "assay_")
 }
 
+// Check refuses what is no setting, or no value for it. An empty value stands for its default.
+func (c *Config) Check(key, value string) error {
+	setting, err := c.lookup(Key(key))
+	if err != nil || value == "" {
+		return err
+	} else if err := setting.apply(&Config{}, value); err != nil {
+		return fault.Invalid("%s cannot be %q: %w", setting.Key, setting.show(value), err)
+	}
+	return nil
+}
+
 // Store writes a setting to the file, or removes it if value is empty. The
 // file's other lines, comments included, stay as they are.
 func (c *Config) Store(key, value string) error {
@@ -86,16 +97,12 @@ func (c *Config) Store(key, value string) error {
 		name, _, _ := strings.Cut(line, "=")
 		return strings.Trim(name, " \t\"'") == key
 	})
-	setting, err := c.lookup(key)
 	// A misspelt key that is already in the file can still be removed.
-	if err != nil && (value != "" || at < 0) {
+	if err := c.Check(key, value); err != nil && (value != "" || at < 0) {
 		return err
 	}
 	var line []byte
 	if value != "" {
-		if err := setting.apply(&Config{}, value); err != nil {
-			return fault.Invalid("%s cannot be %q: %w", key, setting.show(value), err)
-		}
 		if line, err = toml.Marshal(map[string]string{key: value}); err != nil {
 			return err
 		}

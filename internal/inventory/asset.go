@@ -20,12 +20,12 @@ type Asset struct {
 
 // Context is what only the user knows about an asset. What is empty is not known.
 type Context struct {
-	Owner       string `json:"owner,omitempty"`
-	Criticality string `json:"criticality,omitempty"`
-	Exposure    string `json:"exposure,omitempty"`
-	Sector      string `json:"sector,omitempty"`
+	Owner       string `json:"owner,omitempty" jsonschema:"Who answers for it"`
+	Criticality string `json:"criticality,omitempty" jsonschema:"Low, medium, high or critical; with one, CISA's table decides"`
+	Exposure    string `json:"exposure,omitempty" jsonschema:"Internet or internal"`
+	Sector      string `json:"sector,omitempty" jsonschema:"The industry that it serves, such as healthcare"`
 	// Policy overrules the choice that [Context.Options] makes.
-	Policy string `json:"policy,omitempty"`
+	Policy string `json:"policy,omitempty" jsonschema:"Ladder or cisa, whatever its criticality"`
 }
 
 // Some values of an asset's criticality and exposure.

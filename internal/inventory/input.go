@@ -44,6 +44,8 @@ type File struct {
 type Update struct {
 	Asset
 	Inputs map[Slot]Input
+	// Accept, if set, is added to the risks that the asset has.
+	Accept *waiver.Risk
 }
 
 // Add puts each document in its slot.
@@ -60,7 +62,13 @@ func (u *Update) Add(documents ...*bom.Document) {
 }
 
 // AddFile adds to the slot [VEX] or [Risks].
-func (u *Update) AddFile(slot Slot, f File) { u.fill(slot, Input{Files: []File{f}}) }
+func (u *Update) AddFile(slot Slot, name string, content []byte) error {
+	text, err := bom.NewText(content)
+	if err == nil {
+		u.fill(slot, Input{Files: []File{{name, string(text.Bytes)}}})
+	}
+	return err
+}
 
 func (u *Update) fill(slot Slot, more Input) {
 	if u.Inputs == nil {

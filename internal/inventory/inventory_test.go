@@ -156,8 +156,8 @@ func TestAreWeAffected(t *testing.T) {
 	update(t, a, testkit.AssetOf(t, "old", inventory.Context{}, testkit.SBOM("pkg:npm/acme-x@1.0.0")))
 	expect("ghsa-2222-2222-2222", toolset.Affected, "1 of 3 assets")
 	cleared := inventory.Update{Asset: inventory.Asset{Name: "old"}}
-	cleared.AddFile(inventory.VEX, inventory.File{Name: "vex", Content: `{"@context": "https://openvex.dev/ns/v0.2.0", "timestamp": "2026-01-01T00:00:00Z", "statements": [
-		{"vulnerability": {"name": "` + flaw + `"}, "products": [{"@id": "pkg:npm/acme-x@1.0.0"}], "status": "not_affected", "justification": "component_not_present"}]}`})
+	testkit.Must(t, cleared.AddFile(inventory.VEX, "vex", []byte(`{"@context": "https://openvex.dev/ns/v0.2.0", "timestamp": "2026-01-01T00:00:00Z", "statements": [
+		{"vulnerability": {"name": "`+flaw+`"}, "products": [{"@id": "pkg:npm/acme-x@1.0.0"}], "status": "not_affected", "justification": "component_not_present"}]}`)))
 	update(t, a, cleared)
 	expect(flaw, "unknown", "loose")
 }

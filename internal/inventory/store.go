@@ -17,6 +17,7 @@ import (
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln/triage"
+	"assay.example/assay/internal/vuln/waiver"
 )
 
 // Store keeps assets in SQL that SQLite and PostgreSQL both accept. With no database it reads as empty.
@@ -56,9 +57,9 @@ func (s Store) Apply(ctx context.Context, updates []Update) (outcomes []Outcome,
 				return err
 			}
 		}
-		for _, o := range outcomes {
+		for i, o := range outcomes {
 			if o.Created || o.Changes != nil {
-				if err := audit.Append(ctx, tx, o.entry()); err != nil {
+				if err := audit.Append(ctx, tx, o.entry(updates[i].Accept)); err != nil {
 					return err
 				}
 			}
@@ -67,7 +68,12 @@ func (s Store) Apply(ctx context.Context, updates []Update) (outcomes []Outcome,
 	})
 }
 
-func (o Outcome) entry() audit.Entry {
+func (o Outcome) entry(accepted *waiver.Risk) audit.Entry {
+	if accepted != nil {
+		e := accepted.Entry()
+		e.Texts["asset"] = Key(o.Name)
+		return e
+	}
 	e, changed := audit.Entry{Action: "asset.change", Name: Key(o.Name), Texts: map[string]string{}}, []string{}
 	if o.Created {
 		e.Action = "asset.add"
@@ -89,6 +95,9 @@ func (o *Outcome) apply(ctx context.Context, tx *sql.Tx, u Update) error {
 	if changed := o.update(u.Context); changed != nil {
 		o.Changes = append(o.Changes, Change{At: now, Kind: "context", Summary: strings.Join(changed, ", ")})
 	}
+	if err := u.addAccepted(ctx, tx); err != nil {
+		return err
+	}
 	for _, slot := range slices.Sorted(maps.Keys(u.Inputs)) {
 		if err := o.replace(ctx, tx, slot, u.Inputs[slot], now); err != nil {
 			return err
@@ -103,8 +112,26 @@ func (o *Outcome) apply(ctx context.Context, tx *sql.Tx, u Update) error {
 	return record(ctx, tx, key, o.Changes...)
 }
 
+// addAccepted reads the risks within the transaction, so that two acceptances at once both stay.
+func (u *Update) addAccepted(ctx context.Context, tx *sql.Tx) error {
+	if u.Accept == nil {
+		return nil
+	}
+	kept, err := db.All(ctx, tx, func(in *Input) []any { return []any{db.FromPackedJSON(in)} }, `SELECT content FROM asset_inputs`+current, Key(u.Name), Risks)
+	if err != nil {
+		return err
+	}
+	file := append(append(kept, Input{})[0].Files, File{Name: waiver.RisksFile})[0]
+	content, err := waiver.Append(file.Name, []byte(file.Content), *u.Accept)
+	if err != nil {
+		return err
+	}
+	return u.AddFile(Risks, file.Name, content)
+}
+
+const current = ` WHERE asset = $1 AND slot = $2 AND replaced_at = 0`
+
 func (o *Outcome) replace(ctx context.Context, tx *sql.Tx, slot Slot, in Input, now time.Time) error {
-	const current = ` WHERE asset = $1 AND slot = $2 AND replaced_at = 0`
 	type stored struct{ digest, components string }
 	key, content := Key(o.Name), []byte(db.JSON(in))
 	next := stored{fmt.Sprintf("%x", sha256.Sum256(content)), db.Storable(strings.Join(in.components(), "\n"))}

@@ -32,15 +32,3 @@ func (f File) Read() (name string, content []byte, err error) {
 	}
 	return name, content, err
 }
-
-// MaxExport is the limit on the result of a tool that gives a whole file.
-const MaxExport = 256 << 20
-
-// Export is a file that a tool has written.
-type Export struct {
-	Name      string `json:"name"`
-	MediaType string `json:"media_type"`
-	Content   string `json:"content"`
-	// Notes say what was withheld, or could not be checked.
-	Notes []string `json:"notes,omitempty"`
-}

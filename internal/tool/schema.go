@@ -35,7 +35,9 @@ func inputSchema[In any](spec Spec) (*jsonschema.Resolved, error) {
 }
 
 func plainSchema[T any]() (*jsonschema.Schema, error) {
-	return plainschema.For[T](map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[jsontext.Value](): {Type: "object"}})
+	return plainschema.For[T](map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[jsontext.Value](): {Type: "object"}, reflect.TypeFor[jsonschema.Schema](): {Type: "object"},
+	})
 }
 
 // withOwn returns a copy of an input's schema, with the arguments that the tool checks itself in full.

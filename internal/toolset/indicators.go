@@ -193,3 +193,14 @@ func (e *Env) Share(ctx context.Context, sel indicator.Selection, each func(*ind
 	}
 	return out, err
 }
+
+// Problems says in words what could not be looked in.
+func (r Reach) Problems() (gaps []string) {
+	if r.Blind {
+		gaps = append(gaps, "there is no source of indicators to look in; run `assay sync iocs`, or `assay ingest` a list")
+	}
+	for _, c := range r.Gaps() {
+		gaps = append(gaps, c.Problem())
+	}
+	return gaps
+}

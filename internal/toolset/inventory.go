@@ -2,6 +2,7 @@ package toolset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -110,6 +111,8 @@ func (e *Env) RemoveAsset(ctx context.Context, name string) (inventory.Asset, er
 	return store.Remove(ctx, name)
 }
 
+var errNoComponents = errors.New("no components")
+
 // AssetReport triages an asset in full, with the inputs that it has or, unless the time is zero, had then.
 func (e *Env) AssetReport(ctx context.Context, name string, at time.Time) (inventory.Asset, *report.Report, error) {
 	store, err := e.Inventory(ctx)
@@ -122,7 +125,7 @@ func (e *Env) AssetReport(ctx context.Context, name string, at time.Time) (inven
 	}
 	request, err := store.Request(ctx, asset, at)
 	if err == nil && request.Documents == nil {
-		err = fault.Invalid("%s has no components%s; `assay inventory add` takes an SBOM, a scan or words", asset.Name, map[bool]string{false: " as of then"}[at.IsZero()])
+		err = fault.Invalid("%s has %w%s; `assay inventory add` takes an SBOM, a scan or words", asset.Name, errNoComponents, map[bool]string{false: " as of then"}[at.IsZero()])
 	}
 	if err != nil {
 		return asset, nil, err

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +45,7 @@ var builtIn embed.FS
 func Load(folder string) (Templates, error) {
 	own, err := loadFrom(os.DirFS(folder), ".")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Invalid("the templates in %s: %w", folder, err)
+		return nil, fault.Invalid("the home's folder %s: %w", filepath.Base(folder), err)
 	}
 	standard, err := loadFrom(builtIn, "templates")
 	return append(own, slices.DeleteFunc(standard, func(t Template) bool { return own.Has(t.Name) })...), err

@@ -77,6 +77,10 @@ func (s *api) serve(w http.ResponseWriter, req *http.Request, r route) error {
 	}
 	result, err := t.Call(req.Context(), arguments)
 	if file, isFile := result.Value.(*tool.Export); err == nil && isFile && r.download {
+		// A script that fetches a blocklist must not take "no sources" for "nothing to block".
+		if file.Unassessed {
+			return fault.Unavailable("%s", strings.Join(file.Notes, "; "))
+		}
 		writeFile(w, file)
 	} else if err == nil {
 		writeJSON(w, http.StatusOK, result.JSON)

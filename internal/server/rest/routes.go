@@ -26,6 +26,32 @@ var namedRoutes = []route{
 	{pattern: "GET /v1/runs/{run}/evidence/{id}", operation: "get_evidence"},
 	{pattern: "GET /v1/runs/{run}/report", operation: "get_run_report"},
 	{pattern: "PUT /v1/runs/{run}/feedback", operation: "rate_run"},
+	{pattern: "GET /v1/runs/{run}/replay", operation: "replay_run"},
+	{pattern: "GET /v1/runs/{run}/export", operation: "export_report", download: true},
+
+	{pattern: "GET /v1/meta", operation: "get_meta"},
+	{pattern: "GET /v1/tools", operation: "list_tools"},
+	{pattern: "GET /v1/feeds", operation: "feed_status"},
+	{pattern: "GET /v1/audit", operation: "list_audit"},
+	{pattern: "GET /v1/audit/integrity", operation: "verify_audit"},
+
+	{pattern: "GET /v1/exports/audit", operation: "export_audit", download: true},
+	{pattern: "GET /v1/exports/feedback", operation: "export_feedback", download: true},
+	{pattern: "GET /v1/exports/graph", operation: "export_graph", download: true},
+	{pattern: "GET /v1/exports/indicators", operation: "export_indicators", download: true},
+
+	{pattern: "GET /v1/assets", operation: "list_assets"},
+	{pattern: "POST /v1/assets", operation: "import_assets"},
+	{pattern: "GET /v1/assets/{asset}", operation: "get_asset"},
+	{pattern: "PUT /v1/assets/{asset}", operation: "update_asset"},
+	{pattern: "DELETE /v1/assets/{asset}", operation: "remove_asset"},
+	{pattern: "GET /v1/assets/{asset}/history", operation: "asset_history"},
+	{pattern: "POST /v1/assets/{asset}/risks", operation: "accept_risk"},
+
+	{pattern: "GET /v1/reports", operation: "list_reports"},
+	{pattern: "POST /v1/reports", operation: "ingest"},
+	{pattern: "GET /v1/reports/{id}", operation: "get_report"},
+	{pattern: "DELETE /v1/reports/{id}", operation: "retract_report"},
 
 	{pattern: "GET /v1/search", operation: "keyword_search"},
 	{pattern: "GET /v1/graph", operation: "get_neighbourhood"},
@@ -41,6 +67,7 @@ var namedRoutes = []route{
 	{pattern: "GET /v1/cases/{case}/log", operation: "case_log"},
 	{pattern: "POST /v1/cases/{case}/facts", operation: "case_record"},
 	{pattern: "POST /v1/cases/{case}/review", operation: "case_review"},
+	{pattern: "GET /v1/cases/{case}/export", operation: "export_case", download: true},
 }
 
 // makeRuns are the operations that can be streamed, left and cancelled.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/durable"
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/feed"
@@ -82,18 +83,35 @@ func (s storedRisk) read() (*Risk, error) {
 	return r, r.check()
 }
 
-// Accept adds a risk to the end of a file, and leaves the rest as it is.
+// Accept adds a risk to a file, which need not exist.
 func Accept(path string, r Risk) error {
-	if err := r.check(); err != nil {
-		return fault.Invalid("%w", err)
-	}
 	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		content, err = Append(path, content, r)
+	}
+	if err != nil {
 		return err
+	}
+	return durable.WriteFile(path, content, 0o644)
+}
+
+// Entry is what the audit log says of the risk's acceptance.
+func (r Risk) Entry() audit.Entry {
+	return audit.Entry{
+		Action: "risk.accept", Subject: r.ID, Verdict: audit.Verdict{Decision: string(r.Decision), Driver: r.ID},
+		Facts: map[string]any{"expires": r.Expires.Format(time.DateOnly)},
+		Texts: map[string]string{"owner": r.Owner, "reason": r.Reason, "package": r.Package},
+	}
+}
+
+// Append adds a risk to the end of a file's content, and leaves the rest as it is.
+func Append(name string, content []byte, r Risk) ([]byte, error) {
+	if err := r.check(); err != nil {
+		return nil, fault.Invalid("%w", err)
 	}
 	text, err := bom.NewText(content)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	expires := r.Expires.In(time.UTC)
 	entry, err := toml.Marshal(storedRisks{[]storedRisk{{
@@ -101,14 +119,12 @@ func Accept(path string, r Risk) error {
 		Expires: toml.LocalDate{Year: expires.Year(), Month: int(expires.Month()), Day: expires.Day()},
 	}}})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if content = bytes.TrimRight(text.Bytes, "\r\n"); len(content) > 0 {
 		content = append(content, "\n\n"...)
 	}
 	content = append(content, entry...)
-	if _, err := ParseRisks(path, content); err != nil {
-		return err
-	}
-	return durable.WriteFile(path, content, 0o644)
+	_, err = ParseRisks(name, content)
+	return content, err
 }

@@ -1,0 +1,64 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"assay.example/assay/internal/config"
+	"assay.example/assay/internal/fault"
+)
+
+// Settings are those in force, with secrets hidden.
+type Settings struct {
+	Settings []ListedSetting `json:"settings"`
+}
+
+// ListedSetting is one of them.
+type ListedSetting struct {
+	config.Value
+	config.Traits
+	// Dormant is set for the default of a service that is off, or a rare setting that is not set.
+	Dormant bool `json:"dormant"`
+}
+
+func settingsOf(cfg *config.Config) (all Settings) {
+	for _, v := range cfg.Values {
+		all.Settings = append(all.Settings, ListedSetting{v, cfg.TraitsOf(v.Key), cfg.Dormant(v)})
+	}
+	return all
+}
+
+func (a *App) listSettings(context.Context, struct{}) (Settings, error) {
+	return settingsOf(a.Config), nil
+}
+
+// SettingsChange has settings to store.
+type SettingsChange struct {
+	Settings []struct {
+		Key   string `json:"key"   jsonschema:"The setting's name"`
+		Value string `json:"value" jsonschema:"Its value, or nothing to remove it"`
+	} `json:"settings" min:"1" max:"100" jsonschema:"None is stored unless all are sound"`
+}
+
+func (a *App) changeSettings(ctx context.Context, in SettingsChange) (Settings, error) {
+	for _, s := range in.Settings {
+		if err := a.Config.Check(s.Key, strings.TrimSpace(s.Value)); err != nil {
+			return Settings{}, err
+		} else if !a.Config.TraitsOf(s.Key).Remote {
+			return Settings{}, fault.Forbidden("%s is about the server's own machine, so only `assay config set` changes it", config.Key(s.Key))
+		}
+	}
+	defer func() {
+		select {
+		case a.SettingsChanged <- struct{}{}:
+		default:
+		}
+	}()
+	for _, s := range in.Settings {
+		if err := a.StoreSetting(ctx, s.Key, strings.TrimSpace(s.Value)); err != nil {
+			return Settings{}, err
+		}
+	}
+	now, err := a.Config.Reload()
+	return settingsOf(now), err
+}
