@@ -15,6 +15,7 @@ import (
 func (a *App) background() []func(context.Context) {
 	return []func(context.Context){
 		a.refreshFeeds,
+		a.every(5*time.Second, "background work", a.KeepWorking),
 		a.every(24*time.Hour, "signing a checkpoint", a.checkpointIfGrown),
 	}
 }

@@ -37,6 +37,7 @@ type Config struct {
 	Models        Models
 	Outside       Outside
 	Audit         Audit
+	Research      Research
 	Server        Server
 	LogLevel      slog.Level
 	// Services holds the set-up of each outside service, by name.

@@ -15,9 +15,9 @@ const (
 )
 
 // logged does what save does, and appends the run's entry in the same transaction.
-func (s Store) logged(ctx context.Context, r *Run, save func(*sql.Tx) error) error {
+func logged(ctx context.Context, r *Run, save func(*sql.Tx) error) func(*sql.Tx) error {
 	e := r.Entry()
-	return db.InTransaction(ctx, s.DB, func(tx *sql.Tx) error {
+	return func(tx *sql.Tx) error {
 		if err := save(tx); err != nil {
 			return err
 		}
@@ -27,7 +27,7 @@ func (s Store) logged(ctx context.Context, r *Run, save func(*sql.Tx) error) err
 		}
 		e.Content = seals[r.ID].Sum(nil)
 		return audit.Append(ctx, tx, e)
-	})
+	}
 }
 
 // Entry is what the audit log says of the run, but for the digest of its rows.

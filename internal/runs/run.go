@@ -18,7 +18,7 @@ import (
 // Run is one question or triage, from start to answer.
 type Run struct {
 	ID string `json:"run"`
-	// Kind is the command: ask, triage or gate.
+	// Kind is the command: ask, triage or gate; or it is [Unattended].
 	Kind     string `json:"kind"`
 	Question string `json:"question"`
 	Template string `json:"template,omitempty"`

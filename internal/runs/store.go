@@ -17,11 +17,16 @@ type Store struct{ DB *sql.DB }
 
 // Save stores a run whole, or not at all.
 func (s Store) Save(ctx context.Context, r *Run) error {
+	return db.InTransaction(ctx, s.DB, Saving(ctx, r))
+}
+
+// Saving returns the part of [Store.Save] that belongs in a transaction, for a caller that has its own.
+func Saving(ctx context.Context, r *Run) func(*sql.Tx) error {
 	packed := make([][]byte, len(r.Evidence))
 	for i, e := range r.Evidence {
 		packed[i] = db.Pack(e.Result)
 	}
-	return s.logged(ctx, r, func(tx *sql.Tx) (err error) {
+	return logged(ctx, r, func(tx *sql.Tx) (err error) {
 		exec := func(query string, args ...any) {
 			if err == nil {
 				_, err = tx.ExecContext(ctx, query, args...)
@@ -78,14 +83,17 @@ func (s Store) List(ctx context.Context, in ListInput) (*List, error) {
 	return list, err
 }
 
-// Last stands for the newest run wherever an id is expected.
+// Last stands for the newest run that someone asked for, wherever an id is expected.
 const Last = "last"
+
+// Unattended is the kind of the runs that Assay makes by itself.
+const Unattended = "research"
 
 // Get returns one whole run.
 func (s Store) Get(ctx context.Context, id string) (*Run, error) {
 	clause, args := `WHERE id = $1`, []any{db.Storable(id)}
 	if id == Last {
-		clause, args = `ORDER BY started_at DESC, id LIMIT 1`, nil
+		clause, args = `WHERE kind <> $1 ORDER BY started_at DESC, id LIMIT 1`, []any{Unattended}
 	}
 	found, err := s.query(ctx, clause, args...)
 	if err != nil {

@@ -18,14 +18,15 @@ import (
 	"assay.example/assay/investigation"
 )
 
-// The sources of the claims that edits make: a person's, and an agent's.
+// The sources of the claims that edits make: a person's, an agent's, and those that research accepted by itself.
 const (
-	Analyst = "analyst"
-	Agent   = "agent"
+	Analyst  = "analyst"
+	Agent    = "agent"
+	Research = "research"
 )
 
 // IsSource reports whether a source holds edits.
-func IsSource(name string) bool { return name == Analyst || name == Agent }
+func IsSource(name string) bool { return name == Analyst || name == Agent || name == Research }
 
 // The kinds of edit.
 const (
@@ -48,8 +49,16 @@ type Edit struct {
 	TLP        tlp.Level     `json:"tlp,omitempty"`
 	// Warning says what speaks against it.
 	Warning string     `json:"warning,omitempty"`
+	Origin  *Origin    `json:"origin,omitempty"`
 	Made    Signature  `json:"made"`
 	Undone  *Signature `json:"undone,omitempty"`
+}
+
+// Origin is the item of the inbox that an edit came from, with the runs and events behind it.
+type Origin struct {
+	Item   string   `json:"item"`
+	Runs   []string `json:"runs,omitempty"`
+	Events []int64  `json:"events,omitempty"`
 }
 
 func (e *Edit) String() string {
@@ -82,11 +91,14 @@ func (s Signature) name() string {
 
 func (s Signature) String() string { return s.name() + ", " + s.At.Format(time.DateOnly) }
 
-func (s Signature) source() string {
-	if s.Agent {
-		return Agent
+func (e *Edit) source() string {
+	switch {
+	case !e.Made.Agent:
+		return Analyst
+	case e.Origin != nil:
+		return Research
 	}
-	return Analyst
+	return Agent
 }
 
 // Quote is the caller's rationale as its claims give it. An agent's names the agent.
@@ -101,15 +113,32 @@ func Quote(ctx context.Context, rationale string) string {
 type Store struct{ DB *sql.DB }
 
 // Make stores an edit together with the claims that rows returns, if that is set.
-func (s Store) Make(ctx context.Context, e Edit, rows func(*source.Writer) []source.Row) (*Edit, error) {
-	e.ID, e.Made = "e-"+strings.ToLower(rand.Text()[:10]), sign(ctx)
-	batch := time.Now().UnixNano()
-	return &e, audit.Do(ctx, s.DB, e.entry("graph."+e.Kind), func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO graph_edits VALUES ($1, $2, $3, $4)`, e.ID, batch, db.Storable(e.Subject), db.JSON(e)); err != nil || rows == nil {
-			return err
-		}
-		return source.PutRecord(ctx, tx, e.Made.source(), batch, e.ID, e.TLP, rows)
+func (s Store) Make(ctx context.Context, e Edit, rows func(*source.Writer) []source.Row) (made *Edit, err error) {
+	err = db.InTransaction(ctx, s.DB, func(tx *sql.Tx) (err error) {
+		made, err = MakeIn(ctx, tx, e, rows)
+		return err
 	})
+	return made, err
+}
+
+// MakeIn is [Store.Make] within a transaction.
+func MakeIn(ctx context.Context, tx *sql.Tx, e Edit, rows func(*source.Writer) []source.Row) (*Edit, error) {
+	e.ID, e.Made = "e-"+strings.ToLower(rand.Text()[:10]), sign(ctx)
+	// Some clocks are too coarse to tell the edits of one transaction apart.
+	var batch int64
+	if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) + 1 FROM batches`).Scan(&batch); err != nil {
+		return nil, err
+	}
+	batch = max(batch, time.Now().UnixNano())
+	if _, err := tx.ExecContext(ctx, `INSERT INTO graph_edits VALUES ($1, $2, $3, $4)`, e.ID, batch, db.Storable(e.Subject), db.JSON(e)); err != nil {
+		return nil, err
+	}
+	if rows != nil {
+		if err := source.PutRecord(ctx, tx, e.source(), batch, e.ID, e.TLP, rows); err != nil {
+			return nil, err
+		}
+	}
+	return &e, audit.Append(ctx, tx, e.entry("graph."+e.Kind))
 }
 
 // Undo takes an edit's claims away, and keeps the edit on record. An agent can undo only its own.
@@ -137,7 +166,7 @@ func (s Store) Undo(ctx context.Context, id string) (*Edit, error) {
 		if _, err := tx.ExecContext(ctx, `UPDATE graph_edits SET edit = $1 WHERE id = $2`, db.JSON(e), e.ID); err != nil {
 			return err
 		}
-		if err := source.DeleteRecord(ctx, tx, e.Made.source(), batches[0], e.ID); err != nil {
+		if err := source.DeleteRecord(ctx, tx, e.source(), batches[0], e.ID); err != nil {
 			return err
 		}
 		return audit.Append(ctx, tx, e.entry("graph.undo"))

@@ -1,0 +1,190 @@
+package inbox
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/audit"
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/intel/tlp"
+	"assay.example/assay/internal/watch/events"
+)
+
+// Result is what became of a finding.
+type Result string
+
+// The results.
+const (
+	// Taken is for a finding that went into the graph.
+	Taken     Result = "accepted"
+	Escalated Result = "escalated"
+	// Joined is for one whose question was waiting already.
+	Joined Result = "joined"
+	// Held is for one that an earlier decision covers.
+	Held Result = "held"
+)
+
+// Raised is a result, with the item that it concerns.
+type Raised struct {
+	Result   Result `json:"result"`
+	Item     string `json:"item"`
+	Question string `json:"question"`
+}
+
+// Origin is the event that was researched, if any, and the run that did so.
+type Origin struct {
+	Event int64
+	Run   string
+}
+
+const mostOrigins, mostCandidates = 50, 100
+
+// Raise accepts a finding that reaches a threshold and escalates any other, unless its
+// topic is waiting or settled already. The finding has a candidate, and tx is from [Store.Write].
+func Raise(ctx context.Context, tx *sql.Tx, f Finding, from Origin, threshold float64) (Raised, error) {
+	history, err := load(ctx, tx, `topic = $1 ORDER BY turn DESC`, db.Storable(f.Topic))
+	if err != nil {
+		return Raised{}, err
+	}
+	it, settled := &Item{ID: "i-" + strings.ToLower(rand.Text()[:10]), Opened: now(), Threshold: threshold, Revision: 1, turn: len(history) + 1}, history
+	if history != nil && history[0].Status.Waits() {
+		it, settled = history[0], history[1:]
+	}
+	isNew := f.dropSettled(settled)
+	switch {
+	case it.Status.Waits() && (isNew || !f.Several):
+		return Raised{Joined, it.ID, it.Question}, it.join(ctx, tx, f, from)
+	case !isNew:
+		return Raised{Held, settled[0].ID, settled[0].Question}, nil
+	case len(settled) > 0:
+		it.Earlier = settled[0].ID
+	}
+	f.Candidates, f.TLP = f.Candidates[:min(len(f.Candidates), mostCandidates)], tlp.Strictest(f.TLP)
+	it.Finding = f
+	it.note(from)
+	texts := map[string]string{"question": it.Question}
+	if score := f.confidence().Score; score >= threshold && f.Reservation == "" {
+		it.Status, it.Decision = Accepted, &Decision{By: audit.Caller(ctx).Name, At: it.Opened}
+		if err := it.apply(ctx, tx, f.proposed(), 0, fmt.Sprintf("Accepted by research as %s.", it.ID)); err != nil {
+			return Raised{}, err
+		}
+		return Raised{Taken, it.ID, it.Question}, put(ctx, tx, it, record{"accept", events.FindingAccepted, texts})
+	}
+	it.open(it.Opened)
+	return Raised{Escalated, it.ID, it.Question}, put(ctx, tx, it, record{"open", events.EscalationOpened, texts})
+}
+
+// dropSettled reports whether the finding proposes anything that a topic's past items, the newest first,
+// do not cover. A candidate is covered if it was chosen, even if its edit was undone, or has no source that they lacked.
+func (f *Finding) dropSettled(past []*Item) (isNew bool) {
+	if len(past) == 0 {
+		return true
+	}
+	covered := func(c Candidate) bool {
+		var seen []string
+		for i, it := range past {
+			if slices.Contains(it.Decision.Chosen, c.ID) && (f.Several || i == 0) {
+				return true
+			}
+			seen = append(seen, it.sourcesFor(c.ID)...)
+		}
+		if hasNew(c.Sources, seen) && (seen != nil || !f.Several) {
+			f.Reservation = fmt.Sprintf("%s settled this otherwise, and there is new evidence.", past[0].ID)
+		}
+		return !hasNew(c.Sources, seen)
+	}
+	if !f.Several {
+		return !covered(f.Candidates[0])
+	}
+	f.Candidates = slices.DeleteFunc(slices.Clone(f.Candidates), covered)
+	return len(f.Candidates) > 0
+}
+
+// sourcesFor returns those that bear on a candidate: its own, and those of any that it competes with.
+func (f *Finding) sourcesFor(id string) (sources []string) {
+	for _, c := range f.Candidates {
+		if c.ID == id || !f.Several {
+			sources = append(sources, c.Sources...)
+		}
+	}
+	return sources
+}
+
+func hasNew(sources, seen []string) bool {
+	return slices.ContainsFunc(sources, func(s string) bool { return !slices.Contains(seen, s) })
+}
+
+func (it *Item) note(from Origin) {
+	if from.Event != 0 && !slices.Contains(it.Events, from.Event) {
+		if it.EventCount++; len(it.Events) < mostOrigins {
+			it.Events = append(it.Events, from.Event)
+		}
+	}
+	if from.Run != "" && len(it.Runs) < mostOrigins && !slices.Contains(it.Runs, from.Run) {
+		it.Runs = append(it.Runs, from.Run)
+	}
+}
+
+// join adds a finding to the item that waits on its topic. New evidence opens an expired
+// item again. Only a higher priority ends a deferral, or alerts anyone a second time.
+func (it *Item) join(ctx context.Context, tx *sql.Tx, f Finding, from Origin) error {
+	it.note(from)
+	r := record{action: "join"}
+	if slices.ContainsFunc(f.Candidates, func(c Candidate) bool { return hasNew(c.Sources, it.sourcesFor(c.ID)) }) {
+		it.merge(f)
+		if r.event = events.EscalationUpdated; it.Status == Expired {
+			it.open(now())
+		}
+	}
+	it.Stakes = it.Stakes.with(f.Stakes)
+	if priority, _ := it.priority(); priority.Rank() > it.Priority.Rank() {
+		if r.event = events.EscalationOpened; it.Status != Open {
+			it.open(now())
+		}
+	}
+	return put(ctx, tx, it, r)
+}
+
+func (it *Item) merge(f Finding) {
+	it.Revision, it.TLP = it.Revision+1, tlp.Strictest(it.TLP, f.TLP)
+	if f.Reservation != "" {
+		it.Reservation = f.Reservation
+	}
+	if !it.Several {
+		// What an earlier event rested on is no new evidence when it comes back.
+		f.Candidates = slices.Clone(f.Candidates)
+		f.Candidates[0].Sources = union(f.Candidates[0].Sources, it.sourcesFor(""))
+		it.Question, it.Findings, it.Candidates = f.Question, f.Findings, f.Candidates
+		return
+	}
+	it.Findings = append(it.Findings, f.Findings[:min(len(f.Findings), max(mostOrigins-len(it.Findings), 0))]...)
+	for _, c := range f.Candidates {
+		if at := slices.IndexFunc(it.Candidates, func(old Candidate) bool { return old.ID == c.ID }); at >= 0 {
+			c.Sources = union(c.Sources, it.Candidates[at].Sources)
+			it.Candidates[at] = c
+		} else if len(it.Candidates) < mostCandidates {
+			it.Candidates = append(it.Candidates, c)
+		}
+	}
+}
+
+// Repeat notes, on an item that still waits, an event that told its story again. tx is from [Store.Write].
+func Repeat(ctx context.Context, tx *sql.Tx, id string, event int64) (Raised, error) {
+	it, err := one(ctx, tx, id)
+	if err != nil {
+		return Raised{}, err
+	} else if !it.Status.Waits() {
+		return Raised{Held, it.ID, it.Question}, nil
+	}
+	return Raised{Joined, it.ID, it.Question}, it.join(ctx, tx, Finding{}, Origin{Event: event})
+}
+
+// CountOpen returns the number of open items whose topic starts with a word.
+func CountOpen(ctx context.Context, tx *sql.Tx, word string) (n int, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT count(*) FROM inbox WHERE status = 'open' AND topic LIKE $1`, word+"%").Scan(&n)
+	return n, err
+}
