@@ -2,7 +2,7 @@
 -- What research accepted or escalated. item is the whole as JSON; the columns
 -- before it repeat parts of it. Times are milliseconds since 1970, UTC.
 CREATE TABLE inbox (
-    id         TEXT PRIMARY KEY,
+    number     BIGINT PRIMARY KEY, -- the id is "i-" and this
     topic      TEXT NOT NULL,
     turn       INTEGER NOT NULL, -- counts the topic's items from 1
     type       TEXT NOT NULL,

@@ -19,7 +19,7 @@ import (
 
 // OneItem names an item.
 type OneItem struct {
-	ID string `json:"id" min:"1" max:"40" jsonschema:"The item's id, such as i-7hq2m4xk1b"`
+	ID string `json:"id" min:"1" max:"40" jsonschema:"The item's id, such as i-12"`
 }
 
 // Ruling is what every decision takes.

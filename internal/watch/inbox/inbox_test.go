@@ -283,7 +283,7 @@ func TestTheListIsByUrgencyAndKnowsTheTimeWithoutASweep(t *testing.T) {
 			it := d.raise(f, inbox.Escalated)
 			if ids[name] = it; expiredFor > 0 {
 				it.Expires = time.Now().Add(-expiredFor)
-				_, err := d.DB.ExecContext(d.Context(), `UPDATE inbox SET expires_at = $1, due_at = $1, item = $2 WHERE id = $3`, it.Expires.UnixMilli(), db.JSON(it), it.ID)
+				_, err := d.DB.ExecContext(d.Context(), `UPDATE inbox SET expires_at = $1, due_at = $1, item = $2 WHERE topic = $3`, it.Expires.UnixMilli(), db.JSON(it), name)
 				testkit.Must(d.T, err)
 			}
 		}

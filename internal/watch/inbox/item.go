@@ -54,7 +54,8 @@ type Item struct {
 	// Revision goes up whenever the candidates change.
 	Revision int `json:"revision"`
 
-	turn int
+	number int64
+	turn   int
 }
 
 // Note is something that someone wrote on an item.

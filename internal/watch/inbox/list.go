@@ -53,14 +53,14 @@ func (s Store) List(ctx context.Context, q Query) (*Listing, error) {
 	status := fmt.Sprintf(`CASE WHEN status = 'open' AND due_at <= %d THEN 'expired' WHEN status = 'deferred' AND due_at <= %[1]d THEN 'open' ELSE status END`, at.UnixMilli())
 	const pending = `status IN ('open', 'deferred', 'expired')`
 	where, args := `$1 IN ('', type) AND $2 IN ('', assignee)`, []any{q.Type, strings.ToLower(db.Storable(q.Assignee))}
-	order := `priority DESC, ` + status + ` DESC, expires_at, id`
+	order := `priority DESC, ` + status + ` DESC, expires_at, number`
 	switch {
 	case q.Status == "waiting":
 		where += fmt.Sprintf(` AND %s AND (%s = 'open' OR %[2]s = 'expired' AND (type = '%s' OR expires_at > %d))`, pending, status, HighImpact, at.Add(-listedAfterExpiry).UnixMilli())
 	case Status(q.Status).Waits():
 		where, args = where+` AND `+pending+` AND `+status+` = $3`, append(args, q.Status)
 	default:
-		where, args, order = where+` AND $3 IN ('all', status)`, append(args, q.Status), `changed_at DESC, id`
+		where, args, order = where+` AND $3 IN ('all', status)`, append(args, q.Status), `changed_at DESC, number DESC`
 	}
 	var total int
 	if err := s.DB.QueryRowContext(ctx, `SELECT count(*) FROM inbox WHERE `+where, args...).Scan(&total); err != nil {

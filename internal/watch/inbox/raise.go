@@ -2,11 +2,9 @@ package inbox
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"slices"
-	"strings"
 
 	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/db"
@@ -50,7 +48,7 @@ func Raise(ctx context.Context, tx *sql.Tx, f Finding, from Origin, threshold fl
 	if err != nil {
 		return Raised{}, err
 	}
-	it, settled := &Item{ID: "i-" + strings.ToLower(rand.Text()[:10]), Opened: now(), Threshold: threshold, Revision: 1, turn: len(history) + 1}, history
+	it, settled := &Item{Opened: now(), Threshold: threshold, Revision: 1, turn: len(history) + 1}, history
 	if history != nil && history[0].Status.Waits() {
 		it, settled = history[0], history[1:]
 	}
@@ -64,7 +62,10 @@ func Raise(ctx context.Context, tx *sql.Tx, f Finding, from Origin, threshold fl
 		it.Earlier = settled[0].ID
 	}
 	f.Candidates, f.TLP = f.Candidates[:min(len(f.Candidates), mostCandidates)], tlp.Strictest(f.TLP)
-	it.Finding = f
+	if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(number), 0) + 1 FROM inbox`).Scan(&it.number); err != nil {
+		return Raised{}, err
+	}
+	it.ID, it.Finding = fmt.Sprint(idPrefix, it.number), f
 	it.note(from)
 	texts := map[string]string{"question": it.Question}
 	if score := f.confidence().Score; score >= threshold && f.Reservation == "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,16 +30,19 @@ func (s Store) Write(ctx context.Context, work func(*sql.Tx) error) error {
 func load(ctx context.Context, q db.Querier, clause string, args ...any) ([]*Item, error) {
 	return db.All(ctx, q, func(it **Item) []any {
 		*it = &Item{}
-		return []any{db.FromJSON(*it), &(*it).turn}
-	}, `SELECT item, turn FROM inbox WHERE `+clause, args...)
+		return []any{db.FromJSON(*it), &(*it).number, &(*it).turn}
+	}, `SELECT item, number, turn FROM inbox WHERE `+clause, args...)
 }
 
 func missing(id string) error {
 	return fault.NotFound("there is no item %.40q in the inbox; `assay inbox --status all` lists them", id)
 }
 
+const idPrefix = "i-"
+
 func one(ctx context.Context, q db.Querier, id string) (*Item, error) {
-	found, err := load(ctx, q, `id = $1`, db.Storable(strings.ToLower(strings.TrimSpace(id))))
+	number, _ := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(id), idPrefix), 10, 64) // no item has 0
+	found, err := load(ctx, q, `number = $1`, number)
 	if err != nil {
 		return nil, err
 	} else if found == nil {
@@ -85,9 +89,9 @@ type record struct {
 func put(ctx context.Context, tx *sql.Tx, it *Item, r record) error {
 	it.Confidence = it.confidence()
 	it.Priority, it.PriorityRule = it.priority()
-	if _, err := tx.ExecContext(ctx, `INSERT INTO inbox VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (id) DO UPDATE SET
+	if _, err := tx.ExecContext(ctx, `INSERT INTO inbox VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (number) DO UPDATE SET
 		status = $5, priority = $6, assignee = $7, changed_at = $8, expires_at = $9, due_at = $10, item = $11`,
-		it.ID, db.Storable(it.Topic), it.turn, string(it.Type), string(it.Status), it.Priority.Rank(), strings.ToLower(db.Storable(it.Assignee)),
+		it.number, db.Storable(it.Topic), it.turn, string(it.Type), string(it.Status), it.Priority.Rank(), strings.ToLower(db.Storable(it.Assignee)),
 		now().UnixMilli(), max(it.Expires.UnixMilli(), 0), max(it.due().UnixMilli(), 0), db.JSON(it)); err != nil {
 		return err
 	}
