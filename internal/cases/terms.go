@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/investigation"
 	"assay.example/assay/observable"
 )
@@ -58,6 +59,34 @@ func (s Store) Restricted(ctx context.Context, values []observable.Observable) (
 		_, marked[i] = slices.BinarySearch(found, term)
 	}
 	return marked, err
+}
+
+// Holder is an open case that holds a value.
+type Holder struct {
+	Case string
+	TLP  tlp.Level
+}
+
+// OpenWith returns, for each value, the open cases that hold it.
+func (s Store) OpenWith(ctx context.Context, values []observable.Observable) ([][]Holder, error) {
+	type row struct {
+		term string
+		Holder
+	}
+	terms := make([]string, len(values))
+	for i, o := range values {
+		terms[i] = db.Storable(investigation.IdentityOf(o).Key())
+	}
+	rows, err := db.All(ctx, s.DB, func(r *row) []any { return []any{&r.term, &r.Case, &r.TLP} }, `SELECT term, id, tlp
+		FROM case_terms JOIN cases ON id = case_id WHERE term IN (SELECT key FROM json_each($1)) AND status = $2 ORDER BY id`, db.Set(terms), string(Open))
+	byTerm, holders := map[string][]Holder{}, make([][]Holder, len(values))
+	for _, r := range rows {
+		byTerm[r.term] = append(byTerm[r.term], r.Holder)
+	}
+	for i, term := range terms {
+		holders[i] = byTerm[term]
+	}
+	return holders, err
 }
 
 // Related is another case that holds some of the same observables.

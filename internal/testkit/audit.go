@@ -18,7 +18,7 @@ func Watch(t *testing.T, a *app.App, work func()) (actions string, changed bool)
 	Must(t, err)
 	dump := func() string {
 		tables, err := db.Column[string](t.Context(), workspace, `SELECT name FROM sqlite_schema WHERE type = 'table'
-			AND name NOT IN ('asset_assessments', 'asset_changes', 'report_state') AND name NOT LIKE 'audit%' AND name NOT LIKE 'service%' AND name NOT LIKE 'model%'`)
+			AND name NOT IN ('asset_assessments', 'asset_changes', 'report_state') AND name NOT LIKE 'audit%' AND name NOT LIKE 'event%' AND name NOT LIKE 'service%' AND name NOT LIKE 'model%'`)
 		Must(t, err)
 		var all strings.Builder
 		for _, table := range tables {

@@ -69,6 +69,20 @@ func (e *Env) Reassess(ctx context.Context) error {
 	return err
 }
 
+// InventoryVersion changes whenever any asset's findings may have. It is empty if there is no asset.
+func (e *Env) InventoryVersion(ctx context.Context) (string, error) {
+	store, err := e.Inventory(ctx)
+	if err != nil {
+		return "", err
+	}
+	return e.assessor().Version(ctx, store)
+}
+
+// Assessments returns every asset with all its findings, the most urgent first.
+func (e *Env) Assessments(ctx context.Context) ([]*inventory.Assessment, error) {
+	return e.assessmentsIn(ctx, Scope{}, nil)
+}
+
 // UpdatedAsset is what an update did, and where that leaves the asset.
 type UpdatedAsset struct {
 	inventory.Outcome

@@ -92,7 +92,7 @@ func (e *Env) ListReports(ctx context.Context, view *feed.View, in ReportsInput)
 		return nil, err
 	}
 	out, filter := &ReportsResult{}, reports.Filter{Source: in.Source, News: in.News}
-	if filter.Since, err = parseSince(in.Since); err != nil {
+	if filter.Since, err = ParseSince(in.Since); err != nil {
 		return nil, err
 	}
 	if filter.Until, err = parseDay(in.Until); err != nil {
@@ -116,7 +116,8 @@ func (e *Env) ListReports(ctx context.Context, view *feed.View, in ReportsInput)
 	return out, err
 }
 
-func parseSince(text string) (time.Time, error) {
+// ParseSince reads a date, a time or an age. Nothing gives the zero time.
+func ParseSince(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}

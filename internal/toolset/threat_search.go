@@ -73,7 +73,7 @@ func (t *Threats) actorFilter(ctx context.Context, in ActorsInput) (f analysis.A
 		}
 		f.Linked = append(f.Linked, analysis.Linked{Relation: []string{graph.Targets, graph.OriginatesFrom, graph.Uses, graph.Exploits}[i], Nodes: nodes})
 	}
-	f.Since, err = parseSince(in.ActiveSince)
+	f.Since, err = ParseSince(in.ActiveSince)
 	return f, err
 }
 
@@ -84,7 +84,7 @@ type Period struct {
 }
 
 func (p Period) parse() (since, until time.Time, err error) {
-	if since, err = parseSince(strings.TrimSpace(p.Since)); err == nil {
+	if since, err = ParseSince(strings.TrimSpace(p.Since)); err == nil {
 		until, err = parseDay(p.Until)
 	}
 	return since, until, err

@@ -68,9 +68,21 @@ func (r Reader) AllEntities(ctx context.Context, withDescriptions bool) []Entity
 // AllClaims returns the latest version of every claim that is not revoked, by subject,
 // relation, object and source. Either end may be a revoked entity: see [Successors].
 func (r Reader) AllClaims(ctx context.Context, withDescriptions bool) []Claim {
+	return r.latestClaims(ctx, withDescriptions, `TRUE`)
+}
+
+// ClaimsOf is [Reader.AllClaims] for one source, or for all if its name is empty, without the descriptions.
+func (r Reader) ClaimsOf(ctx context.Context, name string) []Claim {
+	if name == "" {
+		return r.AllClaims(ctx, false)
+	}
+	return r.latestClaims(ctx, false, `source = $2`, name)
+}
+
+func (r Reader) latestClaims(ctx context.Context, withDescriptions bool, condition string, args ...any) []Claim {
 	all := source.Rows(ctx, r.Reader, func(c *Claim) []any {
 		return append(c.Columns(), &c.Subject, &c.Relation, &c.Object, &c.Description, db.FromJSON(&c.Detail))
-	}, `SELECT`+source.VersionColumns+`, subject, relation, object, `+descriptionColumn(withDescriptions)+`, detail FROM claims WHERE`+source.Live)
+	}, `SELECT`+source.VersionColumns+`, subject, relation, object, `+descriptionColumn(withDescriptions)+`, detail FROM claims WHERE `+condition+` AND`+source.Live, args...)
 	all = slices.DeleteFunc(source.Latest(all, func(c *Claim) *source.Version { return &c.Version }), func(c Claim) bool { return c.Revoked })
 	return firstOfEach(all, func(a, b *Claim) int {
 		if order := strings.Compare(a.Subject, b.Subject); order != 0 {

@@ -81,3 +81,15 @@ func (r Reader) Search(ctx context.Context, f Filter, limit int) (newest []*Clai
 	trim()
 	return newest, total
 }
+
+// Accusations calls each for the current accusations of one source, or of all if its name is
+// empty. Only the values that are wanted are decoded.
+func (r Reader) Accusations(ctx context.Context, source string, wanted func(source, value string) bool, each func(*Claim)) {
+	filter := Filter{Source: source}
+	condition, args := filter.condition()
+	r.entries(ctx, func(e *entry) {
+		if wanted(e.Source, e.value) && filter.admits(e.claim(r.Now)) {
+			each(e.decoded)
+		}
+	}, condition, args...)
+}

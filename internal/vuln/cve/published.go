@@ -12,8 +12,13 @@ import (
 
 // Published returns, by id, the day of each CVE that was published between two, either of which may be zero.
 func Published(ctx context.Context, view *feed.View, since, until time.Time) map[string]string {
+	return PublishedIn(ctx, view, Feeds, since, until)
+}
+
+// PublishedIn is [Published] by some of the feeds.
+func PublishedIn(ctx context.Context, view *feed.View, sources []*feed.Feed, since, until time.Time) map[string]string {
 	days := map[string]string{}
-	for _, source := range Feeds {
+	for _, source := range sources {
 		view.Read(ctx, source, func(ctx context.Context, q db.Querier) (bool, error) {
 			rows, err := db.All(ctx, q, func(r *[2]string) []any { return []any{&r[0], &r[1]} },
 				`SELECT id, published FROM search_aids CROSS JOIN cves USING (number) WHERE published BETWEEN ? AND ?`, cmp.Or(plain.Day(since), "0"), cmp.Or(plain.Day(until), "9"))

@@ -113,3 +113,13 @@ func Lookup(ctx context.Context, view *feed.View, cves []string) map[string]*Sco
 	}
 	return found
 }
+
+// AtLeast returns the probability of each CVE that has at least one.
+func AtLeast(ctx context.Context, view *feed.View, least float64) map[string]float64 {
+	found := map[string]float64{}
+	for _, s := range feed.Rows(ctx, view, Feed, func(s *Score) []any { return []any{&s.CVE, &s.Probability} },
+		`SELECT printf('CVE-%d-%04d', cve / 1000000000000, cve % 1000000000000), probability FROM scores WHERE probability >= ?`, least) {
+		found[s.CVE] = s.Probability
+	}
+	return found
+}

@@ -39,6 +39,8 @@ type Decision struct {
 	// To is the most urgent of the new decisions, and Why the reason for it.
 	To     vuln.Decision `json:"to"`
 	Why    string        `json:"why"`
+	// Causes are the changes in the feeds that came with it.
+	Causes []Type `json:"causes,omitempty"`
 	Assets []AssetChange `json:"assets"`
 }
 
@@ -58,8 +60,6 @@ type AssetChange struct {
 type Report struct {
 	ID  string `json:"id"`
 	URL string `json:"url,omitempty"`
-	// Repost is set if an earlier report told the same story.
-	Repost bool `json:"repost,omitzero"`
 }
 
 // Escalation is the state of the escalation that is the event's subject.

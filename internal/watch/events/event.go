@@ -27,7 +27,10 @@ type Event struct {
 	Logged time.Time `json:"logged"`
 	TLP    tlp.Level `json:"tlp"`
 	// Story is shared by a report and its reposts, which count as one source.
-	Story     string    `json:"story,omitempty"`
+	Story string `json:"story,omitempty"`
+	// Folded is set if another event alerts to the same thing: the change of decision that this one
+	// caused, or an earlier report of its story.
+	Folded bool `json:"folded,omitzero"`
 	Details   Details   `json:"details,omitzero"`
 	Entities  []Entity  `json:"entities,omitempty"`
 	Relevance Relevance `json:"relevance,omitzero"`
@@ -35,6 +38,17 @@ type Event struct {
 
 // Relevant reports whether the event concerns this user.
 func (e Event) Relevant() bool { return len(e.Relevance.Reasons) > 0 }
+
+// IsAlert reports whether the event is one to tell a person of, if it is severe enough for them.
+func (e Event) IsAlert() bool {
+	switch e.Type {
+	case EscalationOpened, EscalationExpired, FeedFailed:
+		return true
+	case FindingAccepted, EscalationUpdated, EscalationDecided, FeedRecovered:
+		return false
+	}
+	return e.Relevant() && !e.Folded
+}
 
 // Entity is something in the threat graph that an event names.
 type Entity struct {
@@ -100,6 +114,9 @@ const (
 
 // Severities lists them from the least.
 var Severities = []Severity{Info, Low, Medium, High, Critical}
+
+// AtLeast returns the greater of two severities.
+func (s Severity) AtLeast(other Severity) Severity { return Severities[max(s.Rank(), other.Rank())] }
 
 // Rank orders severities, from 0 for Info.
 func (s Severity) Rank() int { return max(slices.Index(Severities, s), 0) }

@@ -1,0 +1,118 @@
+package detect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/inventory"
+	"assay.example/assay/internal/vuln"
+	"assay.example/assay/internal/vuln/report"
+	"assay.example/assay/internal/watch/events"
+	"assay.example/assay/internal/watch/relevance"
+)
+
+// posture is the memory of one asset.
+type posture struct {
+	// Lacking names the feeds that its triage had to do without.
+	Lacking string `json:"lacking,omitempty"`
+	// Flaws has each one's decision, by id. Accepted has the ids of those whose risk was accepted.
+	Flaws    map[string]vuln.Decision `json:"flaws"`
+	Accepted map[string]bool          `json:"accepted,omitempty"`
+}
+
+// shift is a change of decision on one asset.
+type shift struct {
+	events.AssetChange
+	id, why  string
+	severity events.Severity
+}
+
+// decisions returns one event for each flaw whose decision has changed on any asset.
+func (p *pass) decisions(causes signals) (found []*relevance.Candidate, mark []statement, err error) {
+	const name = "inventory"
+	version, err := p.env.InventoryVersion(p.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, hadAssets := p.marks[name]; hadAssets {
+		version = cmp.Or(version, "empty")
+	}
+	mark, err = look(p, name, version, func(last *map[string]posture, _ bool) error {
+		if err := p.env.Reassess(p.ctx); err != nil {
+			return err
+		}
+		assets, err := p.interests.Assets()
+		if err != nil {
+			return err
+		}
+		now, byFlaw := make(map[string]posture, len(assets)), map[string][]shift{}
+		for _, a := range assets {
+			key := inventory.Key(a.Name)
+			before, known := (*last)[key]
+			var shifts []shift
+			now[key], shifts = before.compare(a)
+			for _, s := range shifts {
+				// What a feed's arrival or loss does to a triage is no change in the world.
+				if known && (before.Lacking == now[key].Lacking || causes[s.id] != nil) {
+					byFlaw[s.id] = append(byFlaw[s.id], s)
+				}
+			}
+		}
+		for _, id := range slices.Sorted(maps.Keys(byFlaw)) {
+			found = append(found, aboutShifts(byFlaw[id], causes[id], p.marks[name].turn))
+		}
+		*last = now
+		return p.interests.Judge(p.ctx, found...)
+	})
+	return found, mark, err
+}
+
+// compare returns the asset's posture now, and the changes since this one that are worth an event.
+func (before posture) compare(a *inventory.Assessment) (now posture, shifts []shift) {
+	now = posture{Lacking: lacking(a), Flaws: map[string]vuln.Decision{}, Accepted: map[string]bool{}}
+	gone := maps.Clone(before.Flaws)
+	// The open findings come first, by urgency, so the first of a flaw speaks for the asset.
+	for _, f := range a.Findings {
+		if _, seen := now.Flaws[f.ID]; seen {
+			continue
+		}
+		// A feed that is stale makes a decision unknown, and leaves its floor as it was.
+		c := events.AssetChange{Asset: a.Name, Component: f.Component, From: vuln.None, To: cmp.Or(f.AtLeast, f.Decision), Fixed: f.Fixed}
+		for _, id := range append(slices.Clone(f.Aliases), f.ID) {
+			if decision, had := before.Flaws[id]; had {
+				c.From, c.Reopened = decision, before.Accepted[id]
+				delete(gone, id)
+			}
+		}
+		if now.Flaws[f.ID] = c.To; f.Suppressed == report.Accepted {
+			now.Accepted[f.ID] = true
+		}
+		if f.Suppressed == "" && isNews(c) {
+			shifts = append(shifts, shift{c, f.ID, f.Reason, relevance.OfChange(a.Asset, c)})
+		}
+	}
+	for id, decision := range gone {
+		if c := (events.AssetChange{Asset: a.Name, From: decision, To: vuln.None}); isNews(c) {
+			shifts = append(shifts, shift{c, id, "its triage no longer finds the flaw", relevance.OfChange(a.Asset, c)})
+		}
+	}
+	return now, shifts
+}
+
+// isNews passes over a fall from a decision that asked nothing of anyone.
+func isNews(c events.AssetChange) bool {
+	return c.Reopened && c.To != vuln.None || c.To.Urgency() > c.From.Urgency() || c.To != c.From && c.From.Urgency() >= vuln.Attend.Urgency()
+}
+
+func lacking(a *inventory.Assessment) string {
+	var names []string
+	for _, c := range a.Coverage {
+		if c.Status == feed.NotQueried || c.Status == feed.Failed {
+			names = append(names, c.Feed)
+		}
+	}
+	return strings.Join(names, " ")
+}

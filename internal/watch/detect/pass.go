@@ -1,0 +1,176 @@
+// Package detect turns changes into events.
+//
+// It does not listen to whoever makes a change. It compares the stores with
+// what it saw last, and commits that memory with the last of the events. So a
+// process that is killed at any moment leaves a difference that the next pass
+// finds again, and the events' keys keep out those that were logged already.
+package detect
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/toolset"
+	"assay.example/assay/internal/watch/events"
+	"assay.example/assay/internal/watch/relevance"
+)
+
+const (
+	// batchSize bounds the events that are held in memory, and the length of a transaction.
+	batchSize = 1000
+	// mostEvents bounds the log, beside their age.
+	mostEvents = 500_000
+)
+
+// pass is one look at the stores.
+type pass struct {
+	ctx       context.Context // detectors are synchronous, and end when it does
+	env       *toolset.Env
+	view      *feed.View
+	db        *sql.DB
+	interests *relevance.Interests
+	marks     map[string]mark
+
+	// pending and writes go into the next transaction. A write is queued only after the events that it accounts for.
+	pending []events.Event
+	writes  []statement
+	logged  int
+	failure error
+}
+
+type statement struct {
+	query string
+	args  []any
+}
+
+// mark says what a detector saw last.
+type mark struct {
+	stamp string
+	turn  int64
+}
+
+// Notice logs what has changed since the last pass, and returns the number of events. With nothing
+// new it reads only stamps, and writes nothing. A detector that fails does not stop the others.
+func Notice(ctx context.Context, env *toolset.Env) (logged int, err error) {
+	workspace, err := env.Workspace.Open(ctx)
+	if err != nil {
+		return 0, err
+	}
+	turn := flock.New(env.Workspace.Path + ".watch.lock")
+	if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return 0, err
+	}
+	defer turn.Close()
+	p := &pass{ctx: ctx, env: env, view: env.Mirror.View(), db: workspace, marks: map[string]mark{}}
+	defer p.view.Close()
+	p.interests = relevance.Read(ctx, env, p.view, workspace)
+	if err := p.readMarks(); err != nil {
+		return 0, err
+	}
+	err = errors.Join(p.vulnerabilities(), p.reports(), p.intelligence())
+	if err = errors.Join(err, p.commit()); err == nil {
+		err = events.Log{DB: workspace}.Prune(ctx, time.Now().Add(-env.Config.Watch.Retention), mostEvents)
+	}
+	return p.logged, err
+}
+
+func (p *pass) readMarks() error {
+	return db.Each(p.ctx, p.db, `SELECT name, stamp, turn FROM event_marks`, nil, func(rows *sql.Rows) error {
+		var name string
+		var m mark
+		err := rows.Scan(&name, &m.stamp, &m.turn)
+		p.marks[name] = m
+		return err
+	})
+}
+
+// look lets compare bring a detector's memory up to date, unless what it reads has the stamp that it had
+// last time, or none. It returns the write that keeps the new memory, for the caller to queue.
+func look[Memory any](p *pass, name, stamp string, compare func(memory *Memory, first bool) error) ([]statement, error) {
+	last, known := p.marks[name]
+	if stamp == "" || stamp == last.stamp {
+		return nil, nil
+	}
+	var memory Memory
+	var err error
+	if known {
+		err = p.db.QueryRowContext(p.ctx, `SELECT memory FROM event_marks WHERE name = $1`, name).Scan(db.FromPackedJSON(&memory))
+	}
+	if err == nil {
+		err = compare(&memory, !known)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("watching %s: %w", name, err)
+	}
+	return []statement{{
+		`INSERT INTO event_marks VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, turn = excluded.turn, memory = excluded.memory`,
+		[]any{name, stamp, last.turn + 1, db.PackedJSON(memory)},
+	}}, nil
+}
+
+// mirrored returns those of some feeds that can be opened, and a stamp of their versions.
+func (p *pass) mirrored(feeds ...*feed.Feed) (present []*feed.Feed, stamp string) {
+	for _, f := range feeds {
+		if info, ok := p.view.Info(p.ctx, f); ok {
+			present, stamp = append(present, f), stamp+info.Build
+		}
+	}
+	return present, stamp
+}
+
+// readWhole fails if a read of one of the feeds did, so that a part is not remembered as the whole.
+func (p *pass) readWhole(feeds ...*feed.Feed) error {
+	for _, f := range feeds {
+		if c := p.view.CoverageOf(p.ctx, f); c.Status == feed.Failed {
+			return errors.New(c.Problem())
+		}
+	}
+	return p.ctx.Err()
+}
+
+// emit queues events that have been judged. The first failure to commit is kept, and nothing is written after it.
+func (p *pass) emit(candidates ...*relevance.Candidate) {
+	for _, c := range candidates {
+		if len(p.pending) == batchSize {
+			_ = p.commit()
+		}
+		p.pending = append(p.pending, c.Event)
+	}
+}
+
+func (p *pass) commit() error {
+	if p.failure == nil && len(p.pending)+len(p.writes) > 0 {
+		p.failure = db.InTransaction(p.ctx, p.db, func(tx *sql.Tx) error {
+			for _, s := range p.writes {
+				if _, err := tx.ExecContext(p.ctx, s.query, s.args...); err != nil {
+					return err
+				}
+			}
+			added, err := record(p.ctx, tx, p.pending)
+			p.logged += added
+			return err
+		})
+	}
+	p.pending, p.writes = p.pending[:0], nil
+	return p.failure
+}
+
+func keyOf(t events.Type, parts ...any) string {
+	key := string(t)
+	for _, part := range parts {
+		key += fmt.Sprint(":", part)
+	}
+	return key
+}
+
+func digest(texts ...string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
+}
