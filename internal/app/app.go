@@ -41,6 +41,7 @@ type App struct {
 
 	// SettingsChanged is signalled when an operation has stored settings, which only a new App reads.
 	SettingsChanged chan struct{}
+	unnoticed       unnoticed
 }
 
 // New returns an App that logs to logs.
@@ -58,7 +59,9 @@ func New(cfg *config.Config, logs io.Writer) *App {
 	mirror := &feed.Mirror{Dir: cfg.MirrorDir(), Client: client, MaxAge: cfg.MaxAge, Log: log}
 	workspace := &db.Workspace{Path: cfg.WorkspaceFile()}
 	env := &toolset.Env{Config: cfg, Mirror: mirror, Workspace: workspace, Getenv: os.Getenv}
-	return &App{Config: cfg, Log: log, Mirror: mirror, Workspace: workspace, Env: env, SettingsChanged: make(chan struct{}, 1)}
+	a := &App{Config: cfg, Log: log, Mirror: mirror, Workspace: workspace, Env: env, SettingsChanged: make(chan struct{}, 1)}
+	mirror.Synced, env.AssetsChanged = a.unnoticed.synced, func() { a.unnoticed.changed.Store(true) }
+	return a
 }
 
 // Version is the release or the commit that the binary was built from.
@@ -80,7 +83,7 @@ func (a *App) Runs(ctx context.Context) (runs.Store, error) {
 	return runs.Store{DB: workspace}, err
 }
 
-// Refresh brings all that is derived from the stores up to date: what reports name, the assets' findings, and the indexes.
+// Refresh brings all that is derived from the stores up to date: what reports name, the assets' findings, the events, and the indexes.
 func (a *App) Refresh(ctx context.Context) error {
 	if _, err := a.Env.RelinkReports(ctx); err != nil {
 		return err
@@ -88,7 +91,7 @@ func (a *App) Refresh(ctx context.Context) error {
 	if err := a.Env.Reassess(ctx); err != nil {
 		return err
 	}
-	return a.Reindex(ctx)
+	return errors.Join(a.Notice(ctx), a.Reindex(ctx))
 }
 
 // CatchUp stores the findings of any asset that is behind, so that they are computed only once. A

@@ -29,6 +29,7 @@ func (a *App) Catalogue() tool.Catalogue {
 			a.auditOperations(),
 			a.systemOperations(),
 			a.tokenOperations(),
+			a.watch().Operations(),
 		)
 	})
 	return a.catalogue

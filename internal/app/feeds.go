@@ -45,6 +45,7 @@ func (a *App) Sync(ctx context.Context, names []string, opts feed.Options) ([]fe
 		return nil, fault.Invalid("%s holds no file for %s; each feed belongs in a folder of its own, as in %s",
 			opts.From, cmp.Or(strings.Join(names, " or "), "any feed"), feeds[0].Example())
 	}
+	a.noticeLeftovers(ctx)
 	outcomes := a.Mirror.Sync(ctx, feeds, opts)
 	if opts.From == "" {
 		// After the feeds, so that new reports are linked to the newest names.

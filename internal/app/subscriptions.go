@@ -36,7 +36,9 @@ func (a *App) poll(ctx context.Context, subscriptions []ingest.Subscription) ([]
 				o.Result, o.Detail = feed.Updated, summary.String()
 			}
 			o.Seconds = float64(time.Since(started).Milliseconds()) / 1000
-			outcomes[i] = o
+			if outcomes[i] = o; ctx.Err() == nil {
+				a.unnoticed.synced(o)
+			}
 			return nil
 		})
 	}

@@ -125,6 +125,18 @@ case timeline two
 case log two
 case export two --format json
 case import three printed => case.open
+watch add actor hush-bear => watchlist.add
+watch add actor hush-bear
+watch
+watch remove actor hush-bear => watchlist.remove
+call post_alerts {"alerts":[{"id":"hush","title":"hush"}]} => sensor.post
+events
+events health
+events replay history
+config set slack_url $site/hush-key => setting.set
+events test
+config unset slack_url => setting.unset
+brief
 audit
 audit list
 audit key
@@ -145,6 +157,8 @@ func TestEveryCommandThatChangesTheWorkspaceIsLogged(t *testing.T) {
 	}
 	t.Chdir(files.Write(t))
 	testkit.Must(t, sample.WriteFeeds("feeds"))
+	testkit.Must(t, sample.WriteFeeds("history/"+sample.Date))
+	site.Serve(testkit.Files{"hush-key": "ok"})
 	settings := map[string]string{
 		"ASSAY_HOME": a.Config.Home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off", "ASSAY_EMBEDDING_MODEL": "off", "ASSAY_AUTHOR": "ann",
 		"ASSAY_FEED_GATEWAY": site.URL, "ASSAY_PRIVATE_HOSTS": strings.TrimPrefix(site.URL, "http://"),

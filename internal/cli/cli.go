@@ -68,6 +68,9 @@ func (s *invocation) run(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if s.app != nil {
+		if s.started && ctx.Err() == nil {
+			s.notice(command.Context(), s.app.NoticeOwnChanges)
+		}
 		if err == nil && command.Annotations[leavesWork] != "" {
 			s.workOff(command.Context())
 		}
@@ -130,6 +133,7 @@ func (s *invocation) rootCommand() *cobra.Command {
 	root.AddCommand(s.auditCommand())
 	root.AddCommand(s.mcpCommand())
 	root.AddCommand(s.modelCommand())
+	root.AddCommand(s.briefCommand(), s.eventsCommand(), s.watchCommand())
 	root.AddCommand(s.serveCommand(), s.tokenCommand())
 	root.AddCommand(s.inventoryCommand(), s.graphCommand())
 	root.AddCommand(slices.Concat(s.searchCommands(), s.reportCommands())...)

@@ -39,6 +39,7 @@ type Config struct {
 	Audit         Audit
 	Research      Research
 	Server        Server
+	Watch         Watch
 	LogLevel      slog.Level
 	// Services holds the set-up of each outside service, by name.
 	Services map[string]Access

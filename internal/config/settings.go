@@ -30,6 +30,7 @@ type Setting struct {
 func (s Setting) Variable() string { return "ASSAY_" + strings.ToUpper(s.Key) }
 
 var settings = slices.Concat(generalSettings, embeddingSettings, modelSettings, outsideSettings, auditSettings, researchSettings, serverSettings)
+var settings = slices.Concat(generalSettings, embeddingSettings, modelSettings, outsideSettings, auditSettings, serverSettings, watchSettings)
 
 var generalSettings = []Setting{
 	{

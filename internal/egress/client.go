@@ -94,6 +94,8 @@ type Request struct {
 	Throttles403 bool
 	// Once forbids retries, for servers that count every request against a quota.
 	Once bool
+	// NoRedirect makes a redirect a [StatusError], for a POST that one would turn into a GET.
+	NoRedirect bool
 	// Explain reads the message of a [StatusError] from the start of the refusal's body.
 	Explain func(body string) string
 }

@@ -32,6 +32,9 @@ func (l Lock) check(u *url.URL) error {
 const maxRedirects = 5
 
 func (r Request) checkRedirect(next *http.Request, via []*http.Request) error {
+	if r.NoRedirect {
+		return http.ErrUseLastResponse
+	}
 	if len(via) > maxRedirects {
 		return fmt.Errorf("redirect number %d %w", len(via), ErrNotAllowed)
 	}

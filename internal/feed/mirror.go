@@ -29,6 +29,8 @@ type Mirror struct {
 	// MaxAge is 0 when feeds never go stale.
 	MaxAge   time.Duration
 	Progress Progress
+	// Synced, if set, is told each outcome, whoever asked for the sync. Calls come from several goroutines.
+	Synced func(Outcome)
 	Log      *slog.Logger
 	// Sample labels every result as resting on the built-in sample.
 	Sample bool

@@ -65,6 +65,9 @@ func (m *Mirror) Sync(ctx context.Context, feeds []*Feed, opts Options) []Outcom
 	for i, f := range feeds {
 		group.Go(func() error {
 			outcomes[i] = m.syncFeed(ctx, f, opts)
+			if m.Synced != nil && (ctx.Err() == nil || outcomes[i].Err == nil) {
+				m.Synced(outcomes[i])
+			}
 			if m.Progress != nil {
 				m.Progress.Finished(outcomes[i])
 			}

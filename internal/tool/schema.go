@@ -20,12 +20,7 @@ func inputSchema[In any](spec Spec) (*jsonschema.Resolved, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if property := schema.Properties[name]; property != nil {
-			constrain(property, field.Tag)
-		}
-	}
+	constrainFields(schema, reflect.TypeFor[In]())
 	if spec.OwnItems != nil {
 		for name := range spec.OwnItems() {
 			schema.Properties[name].Items = nil
@@ -47,6 +42,20 @@ func withOwn(input *jsonschema.Schema, own map[string]*jsonschema.Schema) *jsons
 		input.Properties[name].Items = items
 	}
 	return input
+}
+
+// constrainFields applies the tags of a struct's fields, and those of the structs in its lists.
+func constrainFields(schema *jsonschema.Schema, of reflect.Type) {
+	for _, field := range reflect.VisibleFields(of) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		property := schema.Properties[name]
+		if property == nil {
+			continue
+		}
+		if constrain(property, field.Tag); property.Items != nil && field.Type.Elem().Kind() == reflect.Struct {
+			constrainFields(property.Items, field.Type.Elem())
+		}
+	}
 }
 
 // constrain applies a field's tags. Min and max bound a number's value, or the

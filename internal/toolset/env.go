@@ -18,6 +18,8 @@ type Env struct {
 	Workspace *db.Workspace
 	// Getenv is for the secrets that subscriptions name.
 	Getenv func(string) string
+	// AssetsChanged, if set, is called after assets are added, changed or removed.
+	AssetsChanged func()
 
 	// parts holds what is costly to build, by type.
 	parts sync.Map

@@ -63,6 +63,5 @@ CREATE TABLE watchlist (
     kind     TEXT NOT NULL,
     key      TEXT NOT NULL, -- what the spellings of the name share
     name     TEXT NOT NULL,
-    added_at BIGINT NOT NULL,
     PRIMARY KEY (kind, key)
 );

@@ -133,6 +133,11 @@ func (d document) addOwn(own ownRoute) {
 	for _, name := range (route{pattern: own.pattern}).parameters() {
 		parameters = append(parameters, parameter(name, "path", true, anyText))
 	}
+	if input := d.schemas[own.query+"_input"]; input != nil {
+		for _, name := range input.PropertyOrder {
+			parameters = append(parameters, parameter(name, "query", false, input.Properties[name]))
+		}
+	}
 	content := object{"application/json": reference("state")}
 	if own.streams {
 		content, parameters = object{eventStream: object{"schema": anyText}}, append(parameters, parameter("Last-Event-ID", "header", false, anyText))

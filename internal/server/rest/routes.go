@@ -68,6 +68,14 @@ var namedRoutes = []route{
 	{pattern: "POST /v1/cases/{case}/facts", operation: "case_record"},
 	{pattern: "POST /v1/cases/{case}/review", operation: "case_review"},
 	{pattern: "GET /v1/cases/{case}/export", operation: "export_case", download: true},
+
+	{pattern: "GET /v1/brief", operation: "brief"},
+	{pattern: "GET /v1/events", operation: "list_events"},
+	{pattern: "POST /v1/alerts", operation: "post_alerts"},
+	{pattern: "GET /v1/health", operation: "source_health"},
+	{pattern: "GET /v1/watchlist", operation: "list_watchlist"},
+	{pattern: "POST /v1/watchlist", operation: "watch"},
+	{pattern: "DELETE /v1/watchlist", operation: "unwatch"},
 }
 
 // makeRuns are the operations that can be streamed, left and cancelled.
@@ -99,6 +107,8 @@ type ownRoute struct {
 	serve                      handler
 	// streams is set if it answers with server-sent events, and not a [state].
 	streams, public bool
+	// query, if set, is the operation whose arguments it takes.
+	query string
 }
 
 func (s *api) ownRoutes() []ownRoute {
@@ -108,6 +118,10 @@ func (s *api) ownRoutes() []ownRoute {
 		{
 			pattern: "GET /v1/runs/{run}/events", name: "follow_run", serve: s.followRun, streams: true,
 			description: "Follow a run from its start, or from after Last-Event-ID. One that has ended gives only its result.",
+		},
+		{
+			pattern: "GET /v1/events/stream", name: "stream_events", serve: s.streamEvents, streams: true, query: followEvents,
+			description: "Follow the events from now, or from after Last-Event-ID, without a gap. The stream ends after ten minutes, to be resumed.",
 		},
 		{pattern: "POST /v1/runs/{run}/cancel", name: "cancel_run", description: "End a run. Only whoever started it may, or an admin.", serve: s.cancelRun},
 	}

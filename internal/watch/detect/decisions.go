@@ -30,20 +30,22 @@ type shift struct {
 	severity events.Severity
 }
 
-// decisions returns one event for each flaw whose decision has changed on any asset.
-func (p *pass) decisions(causes signals) (found []*relevance.Candidate, mark []statement, err error) {
-	const name = "inventory"
+// assess stores the assets' findings if they may have changed, and returns their version.
+func (p *pass) assess() (string, error) {
 	version, err := p.env.InventoryVersion(p.ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	if _, hadAssets := p.marks[name]; hadAssets {
+	last, hadAssets := p.marks[inventorySource]
+	if hadAssets {
 		version = cmp.Or(version, "empty")
 	}
-	mark, err = look(p, name, version, func(last *map[string]posture, _ bool) error {
-		if err := p.env.Reassess(p.ctx); err != nil {
-			return err
-		}
+	if err == nil && version != last.stamp {
+		err = p.env.Reassess(p.ctx)
+	}
+	return version, err
+}
+
+// decisions returns one event for each flaw whose decision has changed on any asset.
+func (p *pass) decisions(version string, causes signals) (found []*relevance.Candidate, mark []statement, err error) {
+	mark, err = look(p, inventorySource, version, func(last *map[string]posture, _ bool) error {
 		assets, err := p.interests.Assets()
 		if err != nil {
 			return err
@@ -62,7 +64,7 @@ func (p *pass) decisions(causes signals) (found []*relevance.Candidate, mark []s
 			}
 		}
 		for _, id := range slices.Sorted(maps.Keys(byFlaw)) {
-			found = append(found, aboutShifts(byFlaw[id], causes[id], p.marks[name].turn))
+			found = append(found, aboutShifts(byFlaw[id], causes[id], p.marks[inventorySource].turn))
 		}
 		*last = now
 		return p.interests.Judge(p.ctx, found...)

@@ -3,8 +3,10 @@ package detect
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"assay.example/assay/internal/db"
@@ -21,6 +23,36 @@ type Record struct {
 	Failures     int       `json:"failures,omitzero"`
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	Failure      string    `json:"failure,omitempty"`
+}
+
+// Health is the state of one source, with its record.
+type Health struct {
+	Name string `json:"name"`
+	// Kind is feed, subscription or sensor.
+	Kind string `json:"kind"`
+	// State is current, stale, missing, error or [Failing]. A sensor has none, since its silence says nothing.
+	State feed.State `json:"state,omitempty"`
+	// AsOf is the day on which the publisher last confirmed the data.
+	AsOf string `json:"as_of,omitempty"`
+	Record
+}
+
+// Failing is the state of a source whose last sync failed. Its earlier data is still in use.
+const Failing feed.State = "failing"
+
+// IsTroubled reports whether the source may be missing changes.
+func (h Health) IsTroubled() bool { return h.State != feed.Current && h.State != "" }
+
+// Trouble says what is wrong in a sentence or two.
+func (h Health) Trouble() string {
+	text := "It has no data."
+	if h.AsOf != "" {
+		text = "Its data is as of " + h.AsOf + "."
+	}
+	if h.Failures > 0 {
+		return fmt.Sprintf("%s It has failed %s since %s: %s", text, plain.Count(h.Failures, "time"), plain.Day(h.FailingSince), h.Failure)
+	}
+	return strings.TrimSpace(text + " " + h.Failure)
 }
 
 // Records returns that of each source that has raised an event or failed, by name.
@@ -68,7 +100,8 @@ const persistent = 3
 func NoteOutcomes(ctx context.Context, workspace *sql.DB, outcomes []feed.Outcome) error {
 	records, err := Records(ctx, workspace)
 	for _, o := range outcomes {
-		if before := records[o.Feed]; err == nil && o.Result != feed.Skipped && (o.Err != nil || before.Failures > 0) {
+		wasTried := o.Result != feed.Skipped && !strings.HasPrefix(o.Detail, feed.NotConfigured)
+		if before := records[o.Feed]; err == nil && wasTried && (o.Err != nil || before.Failures > 0) {
 			err = db.InTransaction(ctx, workspace, func(tx *sql.Tx) error { return noteOutcome(ctx, tx, o, before) })
 		}
 	}

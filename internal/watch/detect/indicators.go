@@ -64,7 +64,7 @@ func (p *pass) listIndicators(c *relevance.Candidate, values []observable.Observ
 	c.Values, c.Details.IndicatorCount = held, len(values)
 	for _, o := range slices.Concat(held, values[:min(len(values), shown)]) {
 		isListed := slices.ContainsFunc(c.Details.Indicators, func(listed observable.Observable) bool { return listed.Value == o.Value })
-		if !isListed && len(c.Details.Indicators) < shown {
+		if !isListed && len(o.Value) <= longestIndicator && len(c.Details.Indicators) < shown {
 			c.Details.Indicators = append(c.Details.Indicators, o)
 		}
 	}

@@ -19,6 +19,8 @@ import (
 	"assay.example/assay/internal/watch/relevance"
 )
 
+var intelligenceFeeds = append([]*feed.Feed{attack.Matrices, misp.Galaxies}, ingest.Feeds...)
+
 // delivery is a mirrored feed, or one source in the workspace, as it is now.
 type delivery struct {
 	source.Reader
@@ -66,7 +68,7 @@ func (p *pass) workspaceFailure() error {
 
 func (p *pass) deliveries() (all []*delivery, err error) {
 	whole := source.NewReader(p.ctx, p.view, p.env.Workspace, nil)
-	for _, f := range append([]*feed.Feed{attack.Matrices, misp.Galaxies}, ingest.Feeds...) {
+	for _, f := range intelligenceFeeds {
 		feeds, stamp := p.mirrored(f)
 		all = append(all, &delivery{Reader: source.Reader{View: p.view, Feeds: feeds, Hidden: whole.Hidden}, name: "feed " + f.Name, stamp: stamp})
 	}

@@ -12,6 +12,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,6 +20,10 @@ import (
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/toolset"
+	"assay.example/assay/internal/vuln/cve"
+	"assay.example/assay/internal/vuln/epss"
+	"assay.example/assay/internal/vuln/exploit"
+	"assay.example/assay/internal/vuln/kev"
 	"assay.example/assay/internal/watch/events"
 	"assay.example/assay/internal/watch/relevance"
 )
@@ -42,7 +47,6 @@ type pass struct {
 	// pending and writes go into the next transaction. A write is queued only after the events that it accounts for.
 	pending []events.Event
 	writes  []statement
-	logged  int
 	failure error
 }
 
@@ -57,29 +61,54 @@ type mark struct {
 	turn  int64
 }
 
-// Notice logs what has changed since the last pass, and returns the number of events. With nothing
-// new it reads only stamps, and writes nothing. A detector that fails does not stop the others.
-func Notice(ctx context.Context, env *toolset.Env) (logged int, err error) {
+// Notice logs what has changed since the last pass. With nothing new
+// it reads only stamps, and writes nothing. A detector that fails does not stop the others.
+func Notice(ctx context.Context, env *toolset.Env) error {
 	workspace, err := env.Workspace.Open(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	turn := flock.New(env.Workspace.Path + ".watch.lock")
 	if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return 0, err
+		return err
 	}
 	defer turn.Close()
 	p := &pass{ctx: ctx, env: env, view: env.Mirror.View(), db: workspace, marks: map[string]mark{}}
 	defer p.view.Close()
 	p.interests = relevance.Read(ctx, env, p.view, workspace)
 	if err := p.readMarks(); err != nil {
-		return 0, err
+		return err
 	}
-	err = errors.Join(p.vulnerabilities(), p.reports(), p.intelligence())
+	if err = errors.Join(p.vulnerabilities(), p.reports(), p.intelligence()); err == nil {
+		err = p.markMirror()
+	}
 	if err = errors.Join(err, p.commit()); err == nil {
 		err = events.Log{DB: workspace}.Prune(ctx, time.Now().Add(-env.Config.Watch.Retention), mostEvents)
 	}
-	return p.logged, err
+	return err
+}
+
+const wholeMirror = "mirror"
+
+var watchedFeeds = slices.Concat([]*feed.Feed{kev.Feed, epss.Feed}, exploit.Feeds, cve.Feeds, intelligenceFeeds)
+
+func (p *pass) markMirror() error {
+	_, stamp := p.mirrored(watchedFeeds...)
+	mark, err := look(p, wholeMirror, stamp, func(*struct{}, bool) error { return nil })
+	p.writes = append(p.writes, mark...)
+	return err
+}
+
+// IsBehind reports whether the mirror has a version of a feed that no pass has seen.
+func IsBehind(ctx context.Context, env *toolset.Env) (bool, error) {
+	p := &pass{ctx: ctx, view: env.Mirror.View(), marks: map[string]mark{}}
+	defer p.view.Close()
+	_, stamp := p.mirrored(watchedFeeds...)
+	var err error
+	if p.db, err = env.Workspace.Existing(ctx); p.db != nil {
+		err = p.readMarks()
+	}
+	return stamp != "" && stamp != p.marks[wholeMirror].stamp, err
 }
 
 func (p *pass) readMarks() error {
@@ -154,8 +183,7 @@ func (p *pass) commit() error {
 					return err
 				}
 			}
-			added, err := record(p.ctx, tx, p.pending)
-			p.logged += added
+			_, err := record(p.ctx, tx, p.pending)
 			return err
 		})
 	}

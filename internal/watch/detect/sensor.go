@@ -25,12 +25,15 @@ import (
 // SensorGroup starts the name of each source that is a sensor.
 const SensorGroup = "sensor/"
 
+// longestIndicator bounds those that an event lists.
+const longestIndicator = 2048
+
 // Alert is what a sensor saw. It has no field for a confidence, or to ask for a person.
 type Alert struct {
 	ID         string   `json:"id" min:"1" max:"200" jsonschema:"The sensor's own id for the alert. One that is sent again is logged once"`
 	Title      string   `json:"title" min:"1" max:"200"`
 	Text       string   `json:"text,omitempty" max:"4000" jsonschema:"What happened. CVEs and indicators in it are picked out"`
-	Severity   string   `json:"severity,omitempty" enum:"info,low,medium,high,critical" jsonschema:"The sensor's own rating, from which the event's is computed; medium by default"`
+	Severity   string   `json:"severity,omitempty" enum:"info low medium high critical" jsonschema:"The sensor's own rating, from which the event's is computed; medium by default"`
 	Time       string   `json:"time,omitempty" max:"40" jsonschema:"When it happened, as in RFC 3339; now by default"`
 	Asset      string   `json:"asset,omitempty" max:"200" jsonschema:"The name in the inventory of the asset that it happened on"`
 	Indicators []string `json:"indicators,omitempty" max:"100" jsonschema:"Addresses, domains, URLs and hashes, defanged or not"`
@@ -98,6 +101,9 @@ func (a Alert) read(sensor string) (c *relevance.Candidate, err error) {
 		if c.At, err = time.Parse(time.RFC3339, a.Time); err != nil {
 			return nil, fmt.Errorf("the time %q is not as in 2026-08-15T09:30:00Z", a.Time)
 		}
+	}
+	if slices.ContainsFunc(a.Indicators, func(text string) bool { return len(text) > longestIndicator }) {
+		return nil, fmt.Errorf("an indicator is longer than the limit of %d bytes", longestIndicator)
 	}
 	values, unread := indicator.ParseAll(a.Indicators)
 	if unread != nil {

@@ -19,6 +19,11 @@ type signals map[string][]*relevance.Candidate
 
 // vulnerabilities takes the feeds and the assets' decisions together, so that a cause and its effect are one alert.
 func (p *pass) vulnerabilities() error {
+	// This comes before the view opens a feed, since a triage may fetch a newer one.
+	version, err := p.assess()
+	if err != nil {
+		return err
+	}
 	var found []*relevance.Candidate
 	var writes []statement
 	var failures error
@@ -32,9 +37,8 @@ func (p *pass) vulnerabilities() error {
 	for _, c := range found {
 		c.Folded, byCVE[c.Subject] = byCVE[c.Subject] != nil, append(byCVE[c.Subject], c)
 	}
-	decisions, mark, err := p.decisions(byCVE)
+	decisions, mark, err := p.decisions(version, byCVE)
 	if err != nil {
-		// An asset that cannot be assessed leaves relevance unknown too, so all waits for the next pass.
 		return errors.Join(failures, err)
 	}
 	alerted := map[string]bool{}

@@ -4,6 +4,7 @@ package events
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"assay.example/assay/internal/intel/tlp"
@@ -93,12 +94,17 @@ const (
 	EscalationExpired Type = "escalation.expired"
 )
 
-// Types lists them all.
-var Types = []Type{
-	CVEPublished, KEVAdded, KEVRansomware, ExploitPublished, EPSSJumped, DecisionChanged,
-	ReportArrived, IndicatorArrived, ActorActivity, SectorAlert, SensorAlert, FeedFailed, FeedRecovered,
-	FindingAccepted, EscalationOpened, EscalationUpdated, EscalationDecided, EscalationExpired,
-}
+// OfTheWorld lists the types that tell of something outside Assay, and Types lists them all.
+var (
+	OfTheWorld = []Type{
+		CVEPublished, KEVAdded, KEVRansomware, ExploitPublished, EPSSJumped, DecisionChanged,
+		ReportArrived, IndicatorArrived, ActorActivity, SectorAlert, SensorAlert,
+	}
+	Types = slices.Concat(OfTheWorld, []Type{FeedFailed, FeedRecovered, FindingAccepted, EscalationOpened, EscalationUpdated, EscalationDecided, EscalationExpired})
+)
+
+// IsCalled reports whether a name is the type's, or its first word.
+func (t Type) IsCalled(name string) bool { return strings.HasPrefix(string(t)+".", strings.ToLower(name)+".") }
 
 // Severity is how much a change matters.
 type Severity string

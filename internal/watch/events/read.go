@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"time"
 
 	"assay.example/assay/internal/db"
@@ -87,6 +88,26 @@ func after(ctx context.Context, q db.Querier, seq int64, f Filter, limit int) (f
 // Before returns the last events before a number, the newest first.
 func (l Log) Before(ctx context.Context, seq int64, f Filter, limit int) ([]Event, error) {
 	return read(ctx, l.DB, f, 0, seq-1, "DESC", limit)
+}
+
+// Count returns the number of events after one, and up to another.
+func (l Log) Count(ctx context.Context, after, upTo int64, f Filter) (count int, err error) {
+	condition, args := f.where(after, upTo)
+	err = l.DB.QueryRowContext(ctx, `SELECT count(*) FROM events WHERE `+condition, args...).Scan(&count)
+	return count, err
+}
+
+// CountIrrelevant returns the number of events of each type that concern nothing of the user's.
+func (l Log) CountIrrelevant(ctx context.Context, f Filter) (map[Type]int, error) {
+	counts := map[Type]int{}
+	condition, args := f.where(0, math.MaxInt64)
+	return counts, db.Each(ctx, l.DB, `SELECT type, count(*) FROM events WHERE NOT relevant AND `+condition+` GROUP BY type`, args, func(rows *sql.Rows) error {
+		var t Type
+		var count int
+		err := rows.Scan(&t, &count)
+		counts[t] = count
+		return err
+	})
 }
 
 // Wait returns once the log has an event after a number. It polls, since another process may be the writer.

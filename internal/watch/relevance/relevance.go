@@ -46,11 +46,7 @@ func Read(ctx context.Context, env *toolset.Env, view *feed.View, workspace *sql
 		estate: sync.OnceValues(func() (*estate, error) { return readEstate(ctx, env) }),
 		watched: sync.OnceValues(func() (*watchlist.Matcher, error) {
 			entries, err := watchlist.Store{DB: workspace}.Entries(ctx)
-			threats, resolved := env.MirroredGraph(ctx, view), make([]watchlist.Resolved, len(entries))
-			for i, e := range entries {
-				resolved[i] = watchlist.Resolve(ctx, threats, e)
-			}
-			return watchlist.NewMatcher(resolved), err
+			return watchlist.NewMatcher(watchlist.Resolve(ctx, env.MirroredGraph(ctx, view), entries)), err
 		}),
 	}
 }
@@ -131,6 +127,9 @@ func (in *Interests) findWatched(c *Candidate) (bool, error) {
 	}
 	if v := c.Details.Vulnerability; v != nil {
 		topic.Products = v.Products
+	}
+	if topic.Keys == nil && topic.Threats == nil && topic.Text == "" {
+		return false, nil
 	}
 	matcher, err := in.watched()
 	if err != nil {

@@ -25,8 +25,15 @@ type Resolved struct {
 
 var threatKinds = []graph.Kind{graph.Actor, graph.Campaign, graph.Malware, graph.Tool}
 
-// Resolve looks an entry up.
-func Resolve(ctx context.Context, threats graph.Reader, e Entry) Resolved {
+// Resolve looks entries up.
+func Resolve(ctx context.Context, threats graph.Reader, entries []Entry) (all []Resolved) {
+	for _, e := range entries {
+		all = append(all, resolve(ctx, threats, e))
+	}
+	return all
+}
+
+func resolve(ctx context.Context, threats graph.Reader, e Entry) Resolved {
 	r := Resolved{Entry: e}
 	switch e.Kind {
 	case Sector:

@@ -5,8 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/db"
@@ -26,11 +24,7 @@ const (
 	Sector  Kind = "sector"
 )
 
-// The limits.
-const (
-	MaxEntries  = 1000
-	longestName = 100
-)
+const mostEntries = 1000
 
 // Entry is one thing that is watched.
 type Entry struct {
@@ -41,13 +35,11 @@ type Entry struct {
 func (e Entry) String() string { return string(e.Kind) + " " + e.Name }
 
 // Parse reads an entry as people type it. A sector gets its usual name.
-func Parse(kind, name string) (Entry, error) {
-	e := Entry{Kind(strings.TrimSuffix(strings.ToLower(kind), "s")), plain.Line(db.Storable(name))}
+func Parse(kind Kind, name string) (Entry, error) {
+	e := Entry{kind, plain.Line(db.Storable(name))}
 	switch {
-	case e.Kind != Actor && e.Kind != Product && e.Kind != Sector:
-		return e, fault.Invalid("the watchlist has no kind %.40q; use actor, product or sector", kind)
-	case e.key() == "" || utf8.RuneCountInString(e.Name) > longestName:
-		return e, fault.Invalid("a name on the watchlist has a letter or a digit, and at most %d characters", longestName)
+	case e.key() == "":
+		return e, fault.Invalid("a name on the watchlist needs a letter or a digit")
 	case e.Kind != Sector:
 		return e, nil
 	}
@@ -84,16 +76,16 @@ func (s Store) Add(ctx context.Context, e Entry) (bool, error) {
 	var others int
 	if err := s.DB.QueryRowContext(ctx, `SELECT count(*) FROM watchlist WHERE kind <> $1 OR key <> $2`, string(e.Kind), e.key()).Scan(&others); err != nil {
 		return false, err
-	} else if others >= MaxEntries {
-		return false, fault.Invalid("the watchlist is at its limit of %d entries", MaxEntries)
+	} else if others >= mostEntries {
+		return false, fault.Invalid("the watchlist is at its limit of %d entries", mostEntries)
 	}
 	added, err := audit.ExecIfAny(ctx, s.DB, e.logged("watchlist.add"),
-		`INSERT INTO watchlist VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, string(e.Kind), e.key(), e.Name, time.Now().UnixMilli())
+		`INSERT INTO watchlist VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, string(e.Kind), e.key(), e.Name)
 	return added > 0, err
 }
 
-// Remove takes an entry off the list, and reports whether it was there.
-func (s Store) Remove(ctx context.Context, e Entry) (bool, error) {
-	removed, err := audit.ExecIfAny(ctx, s.DB, e.logged("watchlist.remove"), `DELETE FROM watchlist WHERE kind = $1 AND key = $2`, string(e.Kind), e.key())
-	return removed > 0, err
+// Remove takes an entry off the list.
+func (s Store) Remove(ctx context.Context, e Entry) error {
+	_, err := audit.ExecIfAny(ctx, s.DB, e.logged("watchlist.remove"), `DELETE FROM watchlist WHERE kind = $1 AND key = $2`, string(e.Kind), e.key())
+	return err
 }
