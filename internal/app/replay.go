@@ -27,9 +27,9 @@ type ReplayedDay struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Replay takes in a folder of days, the earliest first, just as a sync and an ingest would. Each day is
+// ReplayDays takes in a folder of days, the earliest first, just as a sync and an ingest would. Each day is
 // a folder that is named by its date and holds feeds, and perhaps a folder reports. After is told of each.
-func (a *App) Replay(ctx context.Context, root string, after func(ReplayedDay) error) error {
+func (a *App) ReplayDays(ctx context.Context, root string, after func(ReplayedDay) error) error {
 	days, err := daysIn(root)
 	if err != nil {
 		return err

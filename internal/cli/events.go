@@ -109,7 +109,7 @@ func (s *invocation) replayEventsCommand() *cobra.Command {
 			shown := newProgress(s.Stderr)
 			shown.quiet, s.app.Mirror.Progress = true, shown
 			var days []app.ReplayedDay
-			if err := s.app.Replay(command.Context(), args[0], func(day app.ReplayedDay) error {
+			if err := s.app.ReplayDays(command.Context(), args[0], func(day app.ReplayedDay) error {
 				days = append(days, day)
 				s.workOff(command.Context())
 				return command.Context().Err()

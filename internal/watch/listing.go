@@ -86,9 +86,10 @@ func (w Watch) listEvents(ctx context.Context, in ListInput) (*ListResult, error
 
 // fitting returns as many events as one result has room for.
 func fitting(all []events.Event) []events.Event {
+	const room = tool.DefaultMaxResult / 2
 	size := 0
 	for i, e := range all {
-		if size += len(db.JSON(e)); size > tool.MaxResult/2 && i > 0 {
+		if size += len(db.JSON(e)); size > room && i > 0 {
 			return all[:i]
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln/export"
 	"assay.example/assay/internal/watch/events"
-	"assay.example/assay/observable"
 )
 
 // section is a part of a brief in plain words, which both formats lay out.
@@ -40,6 +39,7 @@ func (b *Brief) summary() string {
 func (b *Brief) sections() []section {
 	changes, troubled := section{heading: "What changed", more: more(b.ChangeCount, len(b.Changes), "assay events --relevant")}, section{heading: "Failing or stale"}
 	for _, c := range b.Changes {
+		c.Event = c.Defanged()
 		changes.items = append(changes.items, item{string(c.Severity), c.Title, c.detail()})
 	}
 	for _, h := range b.Troubled {
@@ -109,8 +109,8 @@ func (b *Brief) Text(p *plain.Page) {
 			p.Heading("%s", s.heading)
 		}
 		for _, i := range s.items {
-			p.Hang(fmt.Sprintf("  %-9s", i.label), observable.DefangText(i.title))
-			p.Hang(strings.Repeat(" ", 11), observable.DefangText(i.detail))
+			p.Hang(fmt.Sprintf("  %-9s", i.label), i.title)
+			p.Hang(strings.Repeat(" ", 11), i.detail)
 		}
 		if s.more != "" {
 			p.Hang("  ", s.more)
@@ -124,7 +124,6 @@ func (b *Brief) Text(p *plain.Page) {
 // Markdown writes the brief as a document.
 func (b *Brief) Markdown() string {
 	var d plain.Document
-	text := func(raw string) string { return plain.Markdown(observable.DefangText(raw)) }
 	d.Heading(1, "Brief of "+plain.Day(b.Until))
 	d.Paragraph(b.TLP.Label() + ". " + b.summary())
 	for _, s := range b.sections() {
@@ -132,7 +131,7 @@ func (b *Brief) Markdown() string {
 			d.Heading(2, s.heading)
 		}
 		for _, i := range s.items {
-			d.Item(fmt.Sprintf("**%s**: %s. %s", i.label, strings.TrimSuffix(text(i.title), "."), text(i.detail)))
+			d.Item(fmt.Sprintf("**%s**: %s. %s", i.label, strings.TrimSuffix(plain.Markdown(i.title), "."), plain.Markdown(i.detail)))
 		}
 		if s.more != "" {
 			d.Paragraph(s.more)

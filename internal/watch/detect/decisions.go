@@ -59,6 +59,7 @@ func (p *pass) decisions(version string, causes signals) (found []*relevance.Can
 			for _, s := range shifts {
 				// What a feed's arrival or loss does to a triage is no change in the world.
 				if known && (before.Lacking == now[key].Lacking || causes[s.id] != nil) {
+					s.severity = relevance.OfChange(a.Asset, s.AssetChange, causes.areFreshOn(s.id))
 					byFlaw[s.id] = append(byFlaw[s.id], s)
 				}
 			}
@@ -93,12 +94,12 @@ func (before posture) compare(a *inventory.Assessment) (now posture, shifts []sh
 			now.Accepted[f.ID] = true
 		}
 		if f.Suppressed == "" && isNews(c) {
-			shifts = append(shifts, shift{c, f.ID, f.Reason, relevance.OfChange(a.Asset, c)})
+			shifts = append(shifts, shift{AssetChange: c, id: f.ID, why: f.Reason})
 		}
 	}
 	for id, decision := range gone {
 		if c := (events.AssetChange{Asset: a.Name, From: decision, To: vuln.None}); isNews(c) {
-			shifts = append(shifts, shift{c, id, "its triage no longer finds the flaw", relevance.OfChange(a.Asset, c)})
+			shifts = append(shifts, shift{AssetChange: c, id: id, why: "its triage no longer finds the flaw"})
 		}
 	}
 	return now, shifts

@@ -130,7 +130,7 @@ func (p *pass) epss() (found []*relevance.Candidate, mark []statement, err error
 		if now.Model != last.Model {
 			found = slices.DeleteFunc(found, func(c *relevance.Candidate) bool { return c.Relevance.Assets == nil })
 			for _, c := range found {
-				c.Title += ", under a new model"
+				c.Title, c.Details.Vulnerability.NewModel = c.Title+", under a new model", true
 			}
 		}
 		*last = now

@@ -17,6 +17,10 @@ import (
 // signals holds what the feeds newly say of each CVE, the gravest first.
 type signals map[string][]*relevance.Candidate
 
+func (s signals) areFreshOn(id string) bool {
+	return slices.ContainsFunc(s[id], func(c *relevance.Candidate) bool { return !c.Details.Vulnerability.NewModel })
+}
+
 // vulnerabilities takes the feeds and the assets' decisions together, so that a cause and its effect are one alert.
 func (p *pass) vulnerabilities() error {
 	// This comes before the view opens a feed, since a triage may fetch a newer one.

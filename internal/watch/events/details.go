@@ -32,6 +32,8 @@ type Vulnerability struct {
 	Exploit    string  `json:"exploit,omitempty"`
 	EPSSBefore float64 `json:"epss_before,omitzero"`
 	EPSS       float64 `json:"epss,omitzero"`
+	// NewModel is set if the two scores come from different models.
+	NewModel bool `json:"new_model,omitzero"`
 }
 
 // Decision is how the decision on the flaw that is the event's subject changed, on every asset that has it.

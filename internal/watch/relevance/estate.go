@@ -67,10 +67,10 @@ func (in *Interests) findAssets(c *Candidate) (found bool, err error) {
 		switch assets = distinct(assets); {
 		case assets == nil:
 		case kind == graph.Sector:
-			c.because(plain.Some(things, 3) + " is the sector of " + some(assets, "asset"))
+			c.because("you are in " + plain.Some(things, 3) + ", with " + some(assets, "asset"))
 			found = true
 		default:
-			c.because(plain.Some(things, 3) + " affects " + some(assets, "asset"))
+			c.because("you have " + plain.Some(things, 3) + " on " + some(assets, "asset"))
 			names, found = assets, true
 		}
 	}

@@ -40,8 +40,9 @@ func (s standing) severity(e events.Event) events.Severity {
 	return events.Severities[min(rank, ceiling.Rank())]
 }
 
-// OfChange is the severity of a change of decision on an asset.
-func OfChange(asset inventory.Asset, c events.AssetChange) events.Severity {
+// OfChange is the severity of a change of decision on an asset. Without fresh evidence, a
+// rise to Attend is a score that has drifted over a line, as some do every day.
+func OfChange(asset inventory.Asset, c events.AssetChange, freshEvidence bool) events.Severity {
 	switch {
 	case c.To.Urgency() < c.From.Urgency():
 		return events.Info
@@ -49,7 +50,7 @@ func OfChange(asset inventory.Asset, c events.AssetChange) events.Severity {
 		return events.Critical
 	case c.To == vuln.Act:
 		return events.High
-	case c.To == vuln.Attend || c.Reopened:
+	case c.Reopened || c.To == vuln.Attend && (freshEvidence || c.From == vuln.None):
 		return events.Medium
 	}
 	return events.Low
