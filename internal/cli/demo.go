@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,7 +11,6 @@ import (
 
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/config"
-	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/sample"
 )
 
@@ -52,7 +49,7 @@ func (s *invocation) demo(ctx context.Context, home string, args []string) error
 	inDemo.Getenv = func(name string) string {
 		return map[string]string{"ASSAY_HOME": home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off"}[name]
 	}
-	if err := importSample(ctx, inDemo, home); err != nil {
+	if err := importSample(ctx, inDemo); err != nil {
 		return err
 	}
 	run := func(args []string) int { return (&invocation{Process: inDemo, sample: true}).run(ctx, args) }
@@ -82,27 +79,12 @@ func (s *invocation) builtInFiles() map[string][]byte {
 	return sample.Inputs()
 }
 
-// importSample puts the sample through the same importers as the real feeds.
-func importSample(ctx context.Context, p Process, home string) error {
+func importSample(ctx context.Context, p Process) error {
 	cfg, err := config.Load(nil, p.Getenv)
 	if err != nil {
 		return err
 	}
-	folder := filepath.Join(home, "feeds")
-	if err := sample.WriteFeeds(folder); err != nil {
-		return err
-	}
 	a := app.New(cfg, p.Stderr)
 	defer a.Close()
-	outcomes, err := a.Sync(ctx, nil, feed.Options{From: folder})
-	for _, o := range outcomes {
-		if o.Err != nil {
-			return o.Err
-		}
-	}
-	assets, assetsErr := sample.Assets()
-	if err = cmp.Or(err, assetsErr); err == nil {
-		_, err = a.Env.UpdateAssets(ctx, assets)
-	}
-	return err
+	return a.ImportSample(ctx)
 }

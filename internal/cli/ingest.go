@@ -43,8 +43,9 @@ func (s *invocation) ingestCommand() *cobra.Command {
 		Short: "Add reports, indicators and threat intelligence to the workspace",
 		Long: "Add reports (text, Markdown, HTML, PDF, e-mail, RSS, Atom) and intelligence (STIX,\nTAXII, MISP, lists, CSV). " +
 			"A report only mentions its indicators; a list or a bundle\nasserts them. Adding the same thing twice adds nothing.",
-		Example: "  assay ingest report.pdf https://blog.example/post\n  assay ingest partner.json --source partner --tlp amber\n  assay ingest blocklist.csv --replace",
-		Args:    needs("a file, a folder or a URL"),
+		Example:     "  assay ingest report.pdf https://blog.example/post\n  assay ingest partner.json --source partner --tlp amber\n  assay ingest blocklist.csv --replace",
+		Args:        needs("a file, a folder or a URL"),
+		Annotations: map[string]string{leavesWork: "yes"},
 		RunE: func(command *cobra.Command, inputs []string) error {
 			if err := flags.parse(); err != nil {
 				return err

@@ -31,7 +31,7 @@ type Mirror struct {
 	Progress Progress
 	// Synced, if set, is told each outcome, whoever asked for the sync. Calls come from several goroutines.
 	Synced func(Outcome)
-	Log      *slog.Logger
+	Log    *slog.Logger
 	// Sample labels every result as resting on the built-in sample.
 	Sample bool
 

@@ -52,6 +52,10 @@ func WriteFeeds(root string) error {
 	f.addRecords(flaws)
 	f.addThreats(threats, flaws)
 	f.addIndicators()
+	return f.write(root)
+}
+
+func (f folder) write(root string) error {
 	for path, content := range f {
 		text, isText := content.(string)
 		if !isText {

@@ -50,7 +50,7 @@ func (f folder) addSignals(flaws []flaw) {
 			}))
 		}
 	}
-	f["kev/known_exploited_vulnerabilities.json"] = object{"dateReleased": Date, "count": len(known), "vulnerabilities": known}
+	f[kevFile] = object{"dateReleased": Date, "count": len(known), "vulnerabilities": known}
 	f["epss/epss_scores-current.csv"], f["exploitdb/files_exploits.csv"] = strings.Join(scores, "\n"), strings.Join(exploits, "\n")
 	f["metasploit/modules_metadata_base.json"], f["nuclei/cves.json"] = modules, strings.Join(templates, "\n")
 }

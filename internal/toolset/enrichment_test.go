@@ -11,6 +11,7 @@ import (
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/enrich"
 	"assay.example/assay/internal/testkit"
 	"assay.example/assay/internal/toolset"
@@ -23,7 +24,12 @@ func withServices(t *testing.T, settings ...string) (*app.App, *testkit.Publishe
 		"api.abuseipdb.com/api/v2/check": `{"data": {"abuseConfidenceScore": 90, "totalReports": 3, "isp": "Acme", "lastReportedAt": "2099-01-02T03:04:05Z"}}`,
 		"api.tavily.com/search":          `{"results": [{"url": "https://a.example/"}, {"url": "https://b.example/"}]}`,
 	})
-	return testkit.Import(t, testkit.NewApp(t, append(settings, p.Setting())...), testkit.IndicatorFeeds().Write(t)), p
+	// The mirror is filled directly, since a sync would make a workspace.
+	a := testkit.NewApp(t, append(settings, p.Setting())...)
+	for _, o := range a.Mirror.Sync(t.Context(), toolset.IndicatorFeeds, feed.Options{From: testkit.IndicatorFeeds().Write(t)}) {
+		testkit.Must(t, o.Err)
+	}
+	return a, p
 }
 
 // callChecked calls a tool, and holds its result to its schema.

@@ -23,7 +23,9 @@ type Watch struct {
 
 // Operations returns them for the catalogue.
 func (w Watch) Operations() tool.Catalogue {
-	spec := func(name, description string) tool.Spec { return tool.Spec{Name: name, Toolset: "watch", Description: description} }
+	spec := func(name, description string) tool.Spec {
+		return tool.Spec{Name: name, Toolset: "watch", Description: description}
+	}
 	writing := func(s tool.Spec, needs access.Permission) tool.Spec {
 		s.Writes, s.Needs = true, needs
 		return s
@@ -35,7 +37,9 @@ func (w Watch) Operations() tool.Catalogue {
 	return tool.Catalogue{
 		tool.New(spec("list_events", "List what has changed, the newest first: in the feeds, in reports, on our assets, and in the inbox."), w.listEvents),
 		tool.New(spec("follow_events", "Return the events after a number, the oldest first, and wait for one if asked. Going on from next misses none."), w.followEvents),
-		tool.New(posting, func(ctx context.Context, in detect.Alerts) (detect.Receipt, error) { return detect.Post(ctx, w.Env, in) }),
+		tool.New(posting, func(ctx context.Context, in detect.Alerts) (detect.Receipt, error) {
+			return detect.Post(ctx, w.Env, in)
+		}),
 		tool.New(spec("source_health", "Say of each feed, subscription and sensor whether it is current, stale or failing, and when it last raised an event."), w.sourceHealth),
 		tool.New(spec("list_watchlist", "List the actors, products and sectors that are watched."), w.listWatchlist),
 		tool.New(writing(spec("watch", "Watch an actor, by any of its names, a product or a sector. What is said of it from now on is relevant."), access.Write), w.watch),

@@ -39,10 +39,10 @@ type Vulnerability struct {
 // Decision is how the decision on the flaw that is the event's subject changed, on every asset that has it.
 type Decision struct {
 	// To is the most urgent of the new decisions, and Why the reason for it.
-	To     vuln.Decision `json:"to"`
-	Why    string        `json:"why"`
+	To  vuln.Decision `json:"to"`
+	Why string        `json:"why"`
 	// Causes are the changes in the feeds that came with it.
-	Causes []Type `json:"causes,omitempty"`
+	Causes []Type        `json:"causes,omitempty"`
 	Assets []AssetChange `json:"assets"`
 }
 

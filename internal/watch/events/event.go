@@ -31,7 +31,7 @@ type Event struct {
 	Story string `json:"story,omitempty"`
 	// Folded is set if another event alerts to the same thing: the change of decision that this one
 	// caused, or an earlier report of its story.
-	Folded bool `json:"folded,omitzero"`
+	Folded    bool      `json:"folded,omitzero"`
 	Details   Details   `json:"details,omitzero"`
 	Entities  []Entity  `json:"entities,omitempty"`
 	Relevance Relevance `json:"relevance,omitzero"`
@@ -104,7 +104,9 @@ var (
 )
 
 // IsCalled reports whether a name is the type's, or its first word.
-func (t Type) IsCalled(name string) bool { return strings.HasPrefix(string(t)+".", strings.ToLower(name)+".") }
+func (t Type) IsCalled(name string) bool {
+	return strings.HasPrefix(string(t)+".", strings.ToLower(name)+".")
+}
 
 // Severity is how much a change matters.
 type Severity string
