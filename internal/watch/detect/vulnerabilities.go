@@ -104,7 +104,7 @@ func describe(c *relevance.Candidate, d *cve.Detail) {
 	c.Details.Text = cmp.Or(c.Details.Text, plain.Shorten(plain.Line(d.Description), longestText))
 	// NVD names a CVE's products only once it has analysed it.
 	if v.Products == nil {
-		c.Text = c.Details.Text
+		c.Text = c.Title + " " + c.Details.Text
 	}
 	if about := cmp.Or(d.Title, c.Details.Text); c.Type == events.CVEPublished && about != "" {
 		c.Title = plain.Shorten(plain.Line(c.Title+": "+about), longestTitle)
