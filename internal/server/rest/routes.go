@@ -72,7 +72,7 @@ var namedRoutes = []route{
 	{pattern: "GET /v1/brief", operation: "brief"},
 	{pattern: "GET /v1/events", operation: "list_events"},
 	{pattern: "POST /v1/alerts", operation: "post_alerts"},
-	{pattern: "GET /v1/health", operation: "source_health"},
+	{pattern: "GET /v1/events/health", operation: "source_health"},
 	{pattern: "GET /v1/watchlist", operation: "list_watchlist"},
 	{pattern: "POST /v1/watchlist", operation: "watch"},
 	{pattern: "DELETE /v1/watchlist", operation: "unwatch"},
