@@ -86,9 +86,8 @@ func (s *api) untilShutdown(r *http.Request) context.Context {
 	s.watchShutdown.Do(func() {
 		var stop func()
 		s.serving, stop = context.WithCancel(context.Background())
-		if server, ok := r.Context().Value(http.ServerContextKey).(*http.Server); ok {
-			server.RegisterOnShutdown(stop)
-		}
+		server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
+		server.RegisterOnShutdown(stop)
 	})
 	return s.serving
 }

@@ -11,11 +11,12 @@ import (
 
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/tlp"
-	"assay.example/assay/internal/jobs"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
 	"assay.example/assay/internal/watch/detect"
 	"assay.example/assay/internal/watch/events"
+	"assay.example/assay/internal/watch/inbox"
 	"assay.example/assay/internal/watch/notify"
 )
 
@@ -36,6 +37,9 @@ type Brief struct {
 	// Changes are the gravest of the ChangeCount that concern the user.
 	Changes     []Change `json:"changes"`
 	ChangeCount int      `json:"change_count"`
+	// Escalations are the most urgent of the EscalationCount that wait for a person, however old they are.
+	Escalations     []Escalation `json:"escalations"`
+	EscalationCount int          `json:"escalation_count"`
 	// Troubled are the sources that are failing or stale.
 	Troubled []detect.Health `json:"troubled_sources"`
 	// Elsewhere counts the events that concern nothing of the user's, by type.
@@ -50,6 +54,13 @@ type Change struct {
 	events.Event
 	// Reposts counts the other reports of its story.
 	Reposts int `json:"reposts,omitzero"`
+}
+
+// Escalation is an item of the inbox.
+type Escalation struct {
+	ID       string `json:"id"`
+	Question string `json:"question"`
+	events.Escalation
 }
 
 // Write reads the log. It changes nothing.
@@ -73,6 +84,9 @@ func Write(ctx context.Context, env *toolset.Env, sources []detect.Health, in In
 	}
 	log := events.Log{DB: workspace}
 	if err := b.readChanges(ctx, log, limit, in.Limit); err != nil {
+		return nil, err
+	}
+	if err := b.readEscalations(ctx, inbox.Store{DB: workspace}, limit, in.Limit); err != nil {
 		return nil, err
 	}
 	if b.Elsewhere, err = log.CountIrrelevant(ctx, events.Filter{Since: b.Since, Types: events.OfTheWorld}); err != nil {
@@ -131,6 +145,27 @@ func topicOf(e events.Event) string {
 	return e.Key
 }
 
+func (b *Brief) readEscalations(ctx context.Context, store inbox.Store, limit tlp.Level, most int) error {
+	waiting, err := store.List(ctx, inbox.Query{Status: "waiting", Paging: tool.Paging{Limit: most}})
+	if err != nil {
+		return err
+	}
+	for _, it := range waiting.Items {
+		if b.admits(it.TLP, limit) {
+			b.Escalations = append(b.Escalations, Escalation{it.ID, it.Question, events.Escalation{
+				Type: string(it.Type), Status: string(it.Status), Priority: string(it.Priority), Expires: it.Expires,
+			}})
+		}
+	}
+	b.EscalationCount = waiting.Total - len(waiting.Items) + len(b.Escalations)
+	for _, l := range waiting.Backlog {
+		if l.Kind == (notify.Message{}).Kind() {
+			b.Notes = append(b.Notes, "Not delivered: "+plain.Count(l.Waiting+l.Failed, "notification")+"; `assay events test` says why.")
+		}
+	}
+	return nil
+}
+
 func (b *Brief) noteBlindSpots(ctx context.Context, workspace *sql.DB, retention time.Duration) error {
 	var hasInterests, wasPruned bool
 	if err := workspace.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM assets) OR EXISTS (SELECT 1 FROM watchlist), pruned > 0 FROM event_head`).
@@ -143,11 +178,5 @@ func (b *Brief) noteBlindSpots(ctx context.Context, workspace *sql.DB, retention
 	if wasPruned && time.Since(b.Since) > retention {
 		b.Notes = append(b.Notes, "The log no longer reaches back that far; the setting is event_retention.")
 	}
-	backlogs, err := jobs.Backlogs(ctx, workspace)
-	for _, l := range backlogs {
-		if l.Kind == (notify.Message{}).Kind() {
-			b.Notes = append(b.Notes, "Not delivered: "+plain.Count(l.Waiting+l.Failed, "notification")+"; `assay events test` says why.")
-		}
-	}
-	return err
+	return nil
 }

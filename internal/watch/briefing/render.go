@@ -8,6 +8,7 @@ import (
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln/export"
 	"assay.example/assay/internal/watch/events"
+	"assay.example/assay/observable"
 )
 
 // section is a part of a brief in plain words, which both formats lay out.
@@ -30,6 +31,9 @@ func (b *Brief) summary() string {
 		changed = "No change can be shown"
 	}
 	text := fmt.Sprintf("%s since %s UTC.", changed, b.Since.Format(minute))
+	if b.EscalationCount > 0 {
+		text += " The inbox holds " + plain.Count(b.EscalationCount, "escalation") + "."
+	}
 	if len(b.Troubled) > 0 {
 		text += " It may be incomplete, with " + plain.Count(len(b.Troubled), "source") + " failing or stale."
 	}
@@ -37,15 +41,22 @@ func (b *Brief) summary() string {
 }
 
 func (b *Brief) sections() []section {
-	changes, troubled := section{heading: "What changed", more: more(b.ChangeCount, len(b.Changes), "assay events --relevant")}, section{heading: "Failing or stale"}
+	changes := section{heading: "What changed", more: more(b.ChangeCount, len(b.Changes), "assay events --relevant")}
 	for _, c := range b.Changes {
 		c.Event = c.Defanged()
 		changes.items = append(changes.items, item{string(c.Severity), c.Title, c.detail()})
 	}
+	troubled := section{heading: "Failing or stale"}
 	for _, h := range b.Troubled {
 		troubled.items = append(troubled.items, item{string(h.State), h.Name, h.Trouble()})
 	}
-	return []section{changes, troubled}
+	waiting := section{heading: "Waiting for a person", more: more(b.EscalationCount, len(b.Escalations), "assay inbox")}
+	for _, e := range b.Escalations {
+		expiry := map[bool]string{true: "expires", false: "expired"}[e.Expires.After(b.Until)]
+		detail := fmt.Sprintf("%s, %s. It %s at %s UTC.", e.ID, strings.ReplaceAll(e.Type, "-", " "), expiry, e.Expires.UTC().Format(minute))
+		waiting.items = append(waiting.items, item{e.Priority, observable.DefangText(e.Question), detail})
+	}
+	return []section{changes, waiting, troubled}
 }
 
 func more(total, shown int, command string) string {
@@ -131,7 +142,7 @@ func (b *Brief) Markdown() string {
 			d.Heading(2, s.heading)
 		}
 		for _, i := range s.items {
-			d.Item(fmt.Sprintf("**%s**: %s. %s", i.label, strings.TrimSuffix(plain.Markdown(i.title), "."), plain.Markdown(i.detail)))
+			d.Item(fmt.Sprintf("%s: **%s** %s", i.label, plain.Markdown(i.title), plain.Markdown(i.detail)))
 		}
 		if s.more != "" {
 			d.Paragraph(s.more)
