@@ -1,6 +1,6 @@
 """A LangChain agent that keeps its investigation in an Assay case, through MCP.
 
-    pip install -r requirements.txt langchain-openai
+    pip install 'langchain[mcp]==1.7.1' langchain-openai
     python investigate.py --model openai:MODEL phish-0131 "Is hxxps://pay[.]example/login a threat to us?"
     assay case show phish-0131
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -50,6 +51,9 @@ var everydayCalls = map[string][]string{
 	"case_explain":        {`{"case": "full"}`, `{"case": "empty"}`},
 }
 
+// A triage says when it was made.
+var butTheClock = cmpopts.IgnoreMapEntries(func(name string, _ any) bool { return name == "created" })
+
 func TestResultsAreTheCommandLinesAndFitTheirSchemas(t *testing.T) {
 	a := testkit.AddSampleAssets(t, testkit.WithSample(t, "embedding_model=off"))
 	_, err := testkit.TryIngest(t, a, "notes.md", "# Spring notes\n\nAPT41 ran Mimikatz on the mail server.", ingest.Options{})
@@ -78,7 +82,7 @@ func TestResultsAreTheCommandLinesAndFitTheirSchemas(t *testing.T) {
 			result, text := c.call(name, arguments)
 			_, inside := unfenced(t, text)
 			for _, got := range []string{asJSON(result.StructuredContent), inside} {
-				if diff := cmp.Diff(parsed(t, string(printed)), parsed(t, got)); diff != "" {
+				if diff := cmp.Diff(parsed(t, string(printed)), parsed(t, got), butTheClock); diff != "" {
 					t.Errorf("%s %s: %s", name, arguments, diff)
 				}
 			}
