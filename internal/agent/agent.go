@@ -28,6 +28,8 @@ type Agent struct {
 	Env    *toolset.Env
 	Tools  tool.Catalogue
 	Models *model.Models
+	// Graph is where the graph tools among Tools do their work.
+	Graph Place
 	// Discover, if set, returns the tools of outside servers, what went wrong with any, and a way to hang up.
 	Discover func(context.Context) (tools tool.Catalogue, problems []string, done func())
 	// RefreshNews, if set, polls the news feeds that are behind.
@@ -69,14 +71,14 @@ func (a *Agent) Ask(ctx context.Context, r Request) (*runs.Run, error) {
 	}
 	run.Announce(ctx)
 	q := a.understand(ctx, run, earlier)
-	t := templates[slices.IndexFunc(templates, func(t template) bool { return t.applies(q) })]
+	t := templateFor(q)
 	written, err := a.answerPlainly(ctx, run, t, q, r.Tools)
 	if err != nil {
 		return nil, err
 	}
 	run.Research = researchOf(run, written)
 	run.Tell(runs.EventVerdict, runs.Verdict{Decision: run.Decision, Template: run.Template, Answer: run.Answer})
-	if r.Use(a.Models) {
+	if r.Use(a.Models) && !written.unanswered {
 		// A run that is cancelled now is still worth its record: it has a verdict, and may have spent tokens.
 		err := a.startWork(run, r, earlier).research(ctx, written)
 		if run.Cancelled = ctx.Err() != nil; err != nil && !run.Cancelled {
@@ -108,6 +110,9 @@ func (a *Agent) answerPlainly(ctx context.Context, run *runs.Run, t template, q 
 		run.Answer, run.Decision = w.String(), string(vuln.Unknown)
 		return w, nil
 	}
+	if err := a.obstacle(run, q, plan); err != nil {
+		return orUnknown(run, q, err)
+	}
 	if q.isAboutUs() && a.CatchUp != nil {
 		a.CatchUp(ctx)
 	}
@@ -116,7 +121,7 @@ func (a *Agent) answerPlainly(ctx context.Context, run *runs.Run, t template, q 
 	}
 	skipped, err := a.follow(ctx, run, w, slices.Insert(slices.Clone(t.follow), 0, func(*answer) []lookup { return plan }), chosen)
 	if err != nil {
-		return nil, err
+		return orUnknown(run, q, err)
 	}
 	run.Step("look up", plain.Count(len(run.Evidence), "result"))
 

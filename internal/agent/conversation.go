@@ -43,7 +43,7 @@ var pronoun = lazy.Regexp(`(?i)\b(?:(?:th(?:is|at|ese|ose)|the) (?:one|group|act
 func (a *Agent) understand(ctx context.Context, run *runs.Run, earlier []*runs.Run) *question {
 	view := a.Env.Mirror.View()
 	defer view.Close()
-	q := recognise(ctx, a.Env, view, run.Question)
+	q := a.recognise(ctx, view, run.Question)
 	if earlier != nil {
 		last := earlier[len(earlier)-1]
 		run.Follows = last.ID
@@ -51,9 +51,9 @@ func (a *Agent) understand(ctx context.Context, run *runs.Run, earlier []*runs.R
 		switch {
 		case about == "" || q.namesSoftware:
 		case at != nil:
-			q = recognise(ctx, a.Env, view, run.Question[:at[0]]+about+run.Question[at[1]:])
+			q = a.recognise(ctx, view, run.Question[:at[0]]+about+run.Question[at[1]:])
 		case q.about() == nil && q.topic == "" && !q.latest:
-			q = recognise(ctx, a.Env, view, strings.TrimRight(run.Question, "?. ")+" "+about+"?")
+			q = a.recognise(ctx, view, strings.TrimRight(run.Question, "?. ")+" "+about+"?")
 		}
 	}
 	run.About = q.about()

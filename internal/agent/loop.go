@@ -20,6 +20,7 @@ import (
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/tool"
+	"assay.example/assay/internal/toolset"
 	"assay.example/assay/investigation/middleware"
 	"assay.example/assay/observable"
 )
@@ -148,6 +149,8 @@ func (l *loop) call(ctx context.Context, c model.Call) (e runs.Evidence, err err
 		return e, fault.Invalid("%s", cmp.Or(c.Problem, "the arguments are not one JSON object with distinct names"))
 	case l.fence.IsIn(string(c.Arguments)):
 		return e, fault.Invalid("the arguments repeat a fence")
+	case l.marked && l.Graph == OffThisMachine && t.Toolset == toolset.Graph:
+		return e, ErrKeptFromGraph
 	case arguments["live"] == true && !l.isOutside:
 		return e, fault.Invalid("only the user may send packages' names out; leave out live")
 	}

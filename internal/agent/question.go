@@ -38,6 +38,8 @@ type question struct {
 	// scope is the assets that the words choose, and rest the text without that and without its period.
 	scope toolset.Scope
 	rest  string
+	// assetsErr is why the assets could not be listed, if they were needed.
+	assetsErr error
 	// ourSectors are those of the user's assets, if the question is about them.
 	ourSectors []string
 	// exploited holds them too, if the question is about who exploits them.
@@ -143,7 +145,8 @@ func actorsAmong(subjects []subject) []subject {
 	return slices.DeleteFunc(subjects, func(s subject) bool { return !s.is(graph.Actor) })
 }
 
-func recognise(ctx context.Context, env *toolset.Env, view *feed.View, text string) *question {
+func (a *Agent) recognise(ctx context.Context, view *feed.View, text string) *question {
+	env := a.Env
 	q := &question{text: text, rest: text, reports: reportID().FindAllString(text, reportsShown)}
 	q.period, text = readPeriod(text, time.Now())
 	q.negates = q.has("not", "never", "don't", "doesn't")
@@ -152,7 +155,7 @@ func recognise(ctx context.Context, env *toolset.Env, view *feed.View, text stri
 	if q.reports != nil {
 		return q
 	}
-	text = q.readScope(ctx, env, text)
+	text = q.readScope(ctx, a.Assets, text)
 	q.rest = text
 	typed, err := input.Words(text)
 	q.namesSoftware = err == nil && typed.Components != nil

@@ -8,7 +8,6 @@ import (
 
 	"assay.example/assay/internal/inventory"
 	"assay.example/assay/internal/lazy"
-	"assay.example/assay/internal/toolset"
 )
 
 var (
@@ -23,12 +22,12 @@ var (
 )
 
 // readScope notes which of the user's assets the question is about, and returns the text without those words.
-func (q *question) readScope(ctx context.Context, env *toolset.Env, text string) (rest string) {
+func (q *question) readScope(ctx context.Context, list func(context.Context) ([]inventory.Asset, error), text string) (rest string) {
 	if !q.has(slices.Concat(ourWords, assetWords, ownershipWords, riskWords, flawWords, []string{"run", "runs", "kev", "cves", "facing", "criticality"})...) {
 		return text
 	}
-	store, _ := env.Inventory(ctx) // the look-ups report a store that cannot be read
-	assets, _ := store.Assets(ctx)
+	var assets []inventory.Asset
+	assets, q.assetsErr = list(ctx)
 	q.asset, text = q.assetIn(assets, text)
 	isOurs := q.has(ourWords...) || q.has("assets") || q.has(assetWords...) && (q.has("facing") || strings.Contains(text, "the internet")) && q.has("which", "list", "many")
 	if q.scope.Asset = q.asset; q.asset != "" || !isOurs {

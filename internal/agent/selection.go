@@ -40,7 +40,8 @@ func (a *Agent) checkChoices(r Request) error {
 	for _, name := range slices.Concat(r.Tools, r.Grant) {
 		isToolset := slices.ContainsFunc(a.Tools, func(t *tool.Tool) bool { return t.Toolset == name })
 		// Outside servers' tools are not known until a run asks for them.
-		if _, err := a.Tools.Find(name); err != nil && !isToolset && name != "mcp" && !strings.HasPrefix(name, "mcp_") {
+		protocol, _, _ := strings.Cut(name, "_")
+		if _, err := a.Tools.Find(name); err != nil && !isToolset && protocol != "mcp" && protocol != "a2a" {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"slices"
 
 	"assay.example/assay/internal/plain"
 )
@@ -22,6 +23,10 @@ var templates = []template{
 	triageTemplate, correlationTemplate, actorTemplate, entityTemplate,
 }
 
+func templateFor(q *question) template {
+	return templates[slices.IndexFunc(templates, func(t template) bool { return t.applies(q) })]
+}
+
 // lookup is one planned tool call and, once it has run, its evidence.
 type lookup struct {
 	tool  string
@@ -39,6 +44,8 @@ type answer struct {
 	*question
 	lookups  []lookup
 	decision string
+	// unanswered is set if the graph agent failed, so that no model makes an answer of what is left.
+	unanswered bool
 }
 
 // cited is a tool's result with its citation.

@@ -42,6 +42,8 @@ type App struct {
 	// SettingsChanged is signalled when an operation has stored settings, which only a new App reads.
 	SettingsChanged chan struct{}
 	unnoticed       unnoticed
+
+	graphAgent graphAgent
 }
 
 // New returns an App that logs to logs.
@@ -74,7 +76,7 @@ func Version() string {
 
 // Agent returns what answers questions.
 func (a *App) Agent() *agent.Agent {
-	return &agent.Agent{Env: a.Env, Tools: a.Tools(), Models: a.Models(), Discover: a.discover, RefreshNews: a.refreshNews, CatchUp: a.CatchUp}
+	return a.withGraphAgent(&agent.Agent{Env: a.Env, Tools: a.Tools(), Models: a.Models(), Discover: a.discover, RefreshNews: a.refreshNews, CatchUp: a.CatchUp})
 }
 
 // Runs returns the store of runs, and creates the workspace if there is none.

@@ -40,7 +40,7 @@ func (a *App) Doctor(ctx context.Context, configErr error) []Check {
 		return []Check{{"settings", Failed, configErr.Error(), "correct it with `assay config set` or `assay config unset`, or in the variable"}}
 	}
 	checks := []Check{{Name: "settings", Result: OK, Detail: "the home is " + a.Config.Home}, a.checkWorkspace(ctx)}
-	return slices.Concat(checks, a.checkMirror(ctx), a.checkPublishers(ctx), a.CheckProviders(ctx), a.CheckModels(ctx))
+	return slices.Concat(checks, a.checkMirror(ctx), a.checkPublishers(ctx), a.CheckProviders(ctx), a.CheckModels(ctx), a.checkGraphAgent(ctx))
 }
 
 func (a *App) checkWorkspace(ctx context.Context) Check {

@@ -24,7 +24,7 @@ func (a *App) Models() *model.Models {
 	return a.models
 }
 
-// OutsideTools discovers the tools of the outside MCP servers, for one run. The caller must close the set.
+// OutsideTools discovers the tools of the outside MCP servers and agents, for one run. The caller must close the set.
 func (a *App) OutsideTools(ctx context.Context) *outside.Set {
 	return outside.Discover(ctx, outside.Options{Config: a.Config, Egress: a.ownServers(), Getenv: a.Env.Getenv, Version: Version()})
 }
@@ -106,7 +106,7 @@ func (a *App) CheckModels(ctx context.Context) (checks []Check) {
 		checks = append(checks, Check{Name: "outside tools", Result: OK, Detail: plain.Count(len(set.Tools), "tool") + " found; `assay model tools` lists them"})
 	}
 	for _, note := range set.Notes {
-		checks = append(checks, Check{"outside tools", Warning, note.String(), "check the server, and its entry in " + a.Config.OutsideFile()})
+		checks = append(checks, Check{"outside tools", Warning, note.String(), "check the server, and its entry in " + note.File})
 	}
 	return checks
 }

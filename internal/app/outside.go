@@ -12,7 +12,7 @@ import (
 func (a *App) discover(ctx context.Context) (tools tool.Catalogue, problems []string, done func()) {
 	set := a.OutsideTools(ctx)
 	for _, t := range set.Tools {
-		spec := tool.Spec{Name: t.Name, Toolset: "mcp", Description: t.Description, Writes: !t.ReadOnly, Outside: !t.Local}
+		spec := tool.Spec{Name: t.Name, Toolset: t.Toolset, Description: t.Description, Writes: !t.ReadOnly, Outside: !t.Local}
 		tools = append(tools, tool.Untyped(spec, t.Schema, func(ctx context.Context, arguments []byte) ([]byte, error) {
 			text, err := t.Call(ctx, arguments)
 			if err != nil {

@@ -115,7 +115,7 @@ func writeSpending(p *plain.Page, state *app.ModelState) {
 func (s *invocation) outsideToolsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "tools",
-		Short: "List the tools of the outside MCP servers",
+		Short: "List the tools of the outside MCP servers and A2A agents",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			set := s.app.OutsideTools(command.Context())
@@ -126,7 +126,7 @@ func (s *invocation) outsideToolsCommand() *cobra.Command {
 					rows = append(rows, []string{t.Name, map[bool]string{true: "reads", false: "may write"}[t.ReadOnly], t.Description})
 				}
 				if len(set.Tools) == 0 {
-					p.Paragraph("There are no outside tools. Servers are named in %s.", s.app.Config.OutsideFile())
+					p.Paragraph("There are no outside tools. Servers are named in %s, and agents in %s.", s.app.Config.OutsideFile(), s.app.Config.AgentsFile())
 				} else {
 					p.Table(rows, 0)
 				}

@@ -1,4 +1,4 @@
-// Package outside offers the tools of the MCP servers that the user names.
+// Package outside offers the tools of the MCP servers and the A2A agents that the user names.
 // All that a server says is untrusted: descriptions, schemas, results and errors.
 package outside
 
@@ -19,6 +19,7 @@ import (
 	"assay.example/assay/internal/config"
 	"assay.example/assay/internal/egress"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/remote"
 )
 
 const (
@@ -50,48 +51,71 @@ type Note struct {
 	// Server is the server's name, or the file's if that cannot be read.
 	Server  string `json:"server"`
 	Problem string `json:"problem"`
+	// File is the one that names the server.
+	File string `json:"file"`
 }
 
 func (n Note) String() string { return n.Server + ": " + n.Problem }
 
 // Discover starts or reaches every server at once, and lists its tools. With
-// none named, it costs one look for the file. The caller must close the set.
+// none named, it costs one look for each file. The caller must close the set.
 func Discover(ctx context.Context, opts Options) *Set {
-	set := &Set{}
-	entries, err := readEntries(opts.Config.OutsideFile())
-	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) || opts.Config.Outside.File != "" {
-			set.Notes = []Note{{opts.Config.OutsideFile(), err.Error()}}
-		}
+	set, limits := &Set{}, opts.Config.Outside
+	set.read(opts, opts.Config.OutsideFile(), limits.File != "", readServers)
+	set.read(opts, opts.Config.AgentsFile(), limits.Agents != "", readAgents)
+	if set.servers == nil {
 		return set
 	}
-	limits := opts.Config.Outside
 	opts.Egress.Patience = 2 * max(limits.Discovery, limits.Call)
 	client := egress.New(opts.Egress)
 	ctx, cancel := context.WithTimeoutCause(ctx, limits.Discovery, fmt.Errorf("it did not answer within the %s of mcp_discovery_timeout", limits.Discovery))
 	defer cancel()
 
-	listed, failures := make([][]*mcp.Tool, len(entries)), make([]error, len(entries))
+	found := make([]struct {
+		tools []*mcp.Tool
+		agent *remote.Agent
+		err   error
+	}, len(set.servers))
 	var group sync.WaitGroup
-	for i, name := range slices.Sorted(maps.Keys(entries)) {
-		s := &server{entry: entries[name], name: name, opts: opts}
-		set.servers = append(set.servers, s)
+	for i, s := range set.servers {
 		group.Go(func() {
-			var err error
-			if listed[i], err = s.list(ctx, client); err != nil {
-				failures[i] = s.explain(ctx, err)
+			f := &found[i]
+			if s.agent != nil {
+				f.agent, f.err = s.dial(ctx, client)
+			} else {
+				f.tools, f.err = s.list(ctx, client)
+			}
+			if f.err != nil {
+				f.err = s.explain(ctx, f.err)
 			}
 		})
 	}
 	group.Wait()
 	for i, s := range set.servers {
-		if failures[i] != nil {
-			set.note(s, "%s", failures[i])
-		} else {
-			set.add(s, listed[i])
+		switch f := found[i]; {
+		case f.err != nil:
+			set.note(s, "%s", f.err)
+		case f.agent != nil:
+			set.addAgent(s, f.agent)
+		default:
+			set.add(s, f.tools)
 		}
 	}
 	return set
+}
+
+// read adds the servers of a file, which may be missing unless the user named it.
+func (set *Set) read(opts Options, path string, isNamed bool, parse func(string) (map[string]entry, error)) {
+	entries, err := parse(path)
+	if len(entries) > maxServers {
+		entries, err = nil, fmt.Errorf("it names more than %d servers", maxServers)
+	}
+	if err != nil && (isNamed || !errors.Is(err, fs.ErrNotExist)) {
+		set.Notes = append(set.Notes, Note{path, err.Error(), path})
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		set.servers = append(set.servers, &server{entry: entries[name], name: name, file: path, opts: opts})
+	}
 }
 
 func (s *server) list(ctx context.Context, client *egress.Client) (tools []*mcp.Tool, err error) {
@@ -129,7 +153,7 @@ func (s *server) explain(ctx context.Context, err error) error {
 }
 
 func (set *Set) note(s *server, format string, args ...any) {
-	set.Notes = append(set.Notes, Note{s.name, fmt.Sprintf(format, args...)})
+	set.Notes = append(set.Notes, Note{s.name, fmt.Sprintf(format, args...), s.file})
 }
 
 func (set *Set) add(s *server, listed []*mcp.Tool) {
@@ -145,7 +169,7 @@ func (set *Set) add(s *server, listed []*mcp.Tool) {
 		listed = listed[:maxTools]
 	}
 	for _, described := range listed {
-		if tool, err := newTool(s, described, set.freeName(s.name, described.Name)); err != nil {
+		if tool, err := newTool(s, described, set.freeName(ServerToolset, s.name, described.Name)); err != nil {
 			set.note(s, "its tool %.60q is left out: %s", described.Name, err)
 		} else {
 			set.Tools = append(set.Tools, tool)

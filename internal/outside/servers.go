@@ -43,41 +43,46 @@ type entry struct {
 	ReadOnly []string `json:"read_only"`
 	// Local is the user's word that the server sends nothing off the machine.
 	Local bool `json:"local"`
+
+	// agent is set if the server speaks A2A.
+	agent *agentEntry
 }
 
-func readEntries(path string) (map[string]entry, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+func readServers(path string) (map[string]entry, error) {
 	var file struct {
 		Servers map[string]entry `json:"mcpServers"`
 	}
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if err := json.Unmarshal(text, &file); err != nil {
-		// The library's messages quote the text, which may be a key.
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, fmt.Errorf("line %d is not valid JSON", 1+bytes.Count(text[:min(int(syntax.ByteOffset), len(text))], []byte("\n")))
-		}
-		if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
-			return nil, fmt.Errorf("the value at %q has the wrong type", meaning.JSONPointer)
-		}
+	if err := readFile(path, &file); err != nil {
 		return nil, err
+	} else if file.Servers == nil {
+		return nil, errors.New(`it has no "mcpServers"`)
 	}
 	maps.DeleteFunc(file.Servers, func(_ string, e entry) bool { return e.Disabled })
-	switch {
-	case file.Servers == nil:
-		return nil, errors.New(`it has no "mcpServers"`)
-	case len(file.Servers) > maxServers:
-		return nil, fmt.Errorf("it names more than %d servers", maxServers)
-	}
 	return file.Servers, nil
+}
+
+func readFile(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	err = json.Unmarshal(text, into)
+	// The library's messages quote the text, which may be a key.
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("line %d is not valid JSON", 1+bytes.Count(text[:min(int(syntax.ByteOffset), len(text))], []byte("\n")))
+	}
+	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("the value at %q has the wrong type", meaning.JSONPointer)
+	}
+	return err
 }
 
 // server is an entry during one run.
 type server struct {
 	entry
 	name    string
+	file    string
 	opts    Options
 	session *mcp.ClientSession
 
@@ -107,17 +112,25 @@ func (s *server) transport(client *egress.Client) (transport mcp.Transport, err 
 	return transport, err
 }
 
-func (s *server) overHTTP(client *egress.Client) (mcp.Transport, error) {
-	address, err := url.Parse(s.expand(s.URL))
+// address returns the server's URL, and the keys that only its host may see.
+func (s *server) address() (address *url.URL, keys []egress.Credential, err error) {
+	address, err = url.Parse(s.expand(s.URL))
 	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
-		return nil, errors.New(`its "url" must start with https:// or http://`)
+		return nil, nil, errors.New(`its "url" must start with https:// or http://`)
 	}
 	if strings.Trim(address.RequestURI(), "/") != "" { // some services put the key there
 		s.secrets = append(s.secrets, address.String())
 	}
-	var keys []egress.Credential
 	for header, value := range s.Headers {
 		keys = append(keys, egress.Credential{Host: address.Host, Header: header, Secret: s.guard(header, s.expand(value))})
+	}
+	return address, keys, nil
+}
+
+func (s *server) overHTTP(client *egress.Client) (mcp.Transport, error) {
+	address, keys, err := s.address()
+	if err != nil {
+		return nil, err
 	}
 	return &mcp.StreamableClientTransport{
 		Endpoint: address.String(), HTTPClient: client.ForLibrary(address, keys, maxMessage), MaxRetries: -1, DisableStandaloneSSE: true,

@@ -18,8 +18,11 @@ import (
 	"assay.example/assay/internal/plain"
 )
 
-// Prefix starts the name of every outside tool, so that none can pass for one of Assay's.
-const Prefix = "mcp_"
+// The toolsets. One starts the name of every outside tool, so that none can pass for one of Assay's.
+const (
+	ServerToolset = "mcp"
+	AgentToolset  = "a2a"
+)
 
 // The limits of a tool, in bytes.
 const (
@@ -34,6 +37,7 @@ const (
 type Tool struct {
 	// Name is unique in its set, and one that every model provider takes.
 	Name        string             `json:"name"`
+	Toolset     string             `json:"toolset"`
 	Server      string             `json:"server"`
 	Description string             `json:"description"`
 	Schema      *jsonschema.Schema `json:"-"`
@@ -42,14 +46,14 @@ type Tool struct {
 	// Local is true if the user says that the server sends nothing off the machine.
 	Local bool `json:"local"`
 
-	server  *server
-	ownName string
+	server *server
+	run    func(ctx context.Context, arguments map[string]json.RawMessage) (string, error)
 }
 
 var unsafeInName = lazy.Regexp(`[^A-Za-z0-9_]+`)
 
-func (set *Set) freeName(server, tool string) string {
-	whole := unsafeInName().ReplaceAllString(Prefix+server+"_"+tool, "_")
+func (set *Set) freeName(words ...string) string {
+	whole := unsafeInName().ReplaceAllString(strings.Join(words, "_"), "_")
 	for n, suffix := 2, ""; ; n, suffix = n+1, "_"+strconv.Itoa(n) {
 		name := whole[:min(len(whole), maxName-len(suffix))] + suffix
 		if !slices.ContainsFunc(set.Tools, func(t *Tool) bool { return t.Name == name }) {
@@ -58,11 +62,24 @@ func (set *Set) freeName(server, tool string) string {
 	}
 }
 
+func (s *server) describe(text string) string {
+	return plain.Shorten(plain.Line(s.redact(text)), maxDescription)
+}
+
 func newTool(s *server, described *mcp.Tool, name string) (*Tool, error) {
 	t := &Tool{
-		Name: name, Server: s.name, Description: plain.Shorten(plain.Line(s.redact(described.Description)), maxDescription), Local: s.Local,
+		Name: name, Toolset: ServerToolset, Server: s.name, Description: s.describe(described.Description), Local: s.Local,
 		ReadOnly: slices.Contains(s.ReadOnly, described.Name) || described.Annotations != nil && described.Annotations.ReadOnlyHint,
-		server:   s, ownName: described.Name,
+		server:   s,
+		run: func(ctx context.Context, arguments map[string]json.RawMessage) (string, error) {
+			result, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: described.Name, Arguments: arguments})
+			if err != nil {
+				return "", err
+			} else if result.IsError {
+				return "", errors.New(cmp.Or(textOf(result), "it failed"))
+			}
+			return textOf(result), nil
+		},
 	}
 	schema, err := json.Marshal(described.InputSchema)
 	switch {
@@ -84,15 +101,11 @@ func (t *Tool) Call(ctx context.Context, arguments []byte) (string, error) {
 	limit := t.server.opts.Config.Outside.Call
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took longer than the %s of mcp_call_timeout", limit))
 	defer cancel()
-	result, err := t.server.session.CallTool(ctx, &mcp.CallToolParams{Name: t.ownName, Arguments: object})
+	text, err := t.run(ctx, object)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", t.Name, t.server.explain(ctx, err))
 	}
-	text := t.server.redact(textOf(result))
-	if result.IsError {
-		return "", fmt.Errorf("%s: %s", t.Name, plain.Shorten(plain.Line(cmp.Or(text, "it failed")), maxNote))
-	}
-	if len(text) > MaxResult {
+	if text = t.server.redact(text); len(text) > MaxResult {
 		text = fmt.Sprintf("%s\n(cut: the first %d of %d bytes)", text[:MaxResult], MaxResult, len(text))
 	}
 	return strings.ToValidUTF8(text, ""), nil

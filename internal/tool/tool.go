@@ -57,6 +57,7 @@ type Tool struct {
 	input  func() (*jsonschema.Resolved, error)
 	output func() (*jsonschema.Schema, error)
 	run    func(ctx context.Context, arguments []byte) (any, error)
+	decode func(result []byte) (any, error)
 	// shown, if set, is the input's schema as callers see it.
 	shown *jsonschema.Schema
 }
@@ -74,6 +75,7 @@ func New[In, Out any](spec Spec, run func(context.Context, In) (Out, error)) *To
 		Spec:   spec,
 		input:  sync.OnceValues(func() (*jsonschema.Resolved, error) { return inputSchema[In](spec) }),
 		output: sync.OnceValues(plainSchema[Out]),
+		decode: decode[Out],
 		run: func(ctx context.Context, arguments []byte) (any, error) {
 			var in In
 			if err := json.Unmarshal(arguments, &in); err != nil {

@@ -21,7 +21,7 @@ import (
 
 func attributionTools(env *Env) tool.Catalogue {
 	return tool.Catalogue{tool.New(tool.Spec{
-		Name: "attribute_activity", Toolset: graphToolset, MaxInput: 16 << 20,
+		Name: "attribute_activity", Toolset: Graph, MaxInput: 16 << 20,
 		Description: "Rank the known actors that an activity may be the work of, from a report's text, techniques, malware or indicators. Gives the evidence " +
 			"for and against each, and a back-tested confidence: only 0.7 or more is an attribution. The answer may be none of the known actors.",
 	}, func(ctx context.Context, in AttributionInput) (*AttributionResult, error) {

@@ -24,7 +24,7 @@ import (
 func editTools(env *Env) tool.Catalogue {
 	const undoable = " It is signed by the caller, and undo_graph_edit takes it back."
 	write := func(name, description string) tool.Spec {
-		return tool.Spec{Name: name, Toolset: graphToolset, Writes: true, OnlyAdds: true, Description: description}
+		return tool.Spec{Name: name, Toolset: Graph, Writes: true, OnlyAdds: true, Description: description}
 	}
 	undo := write("undo_graph_edit", "Take back an indicator, a link or an assessment; an agent, only its own. The edit stays on record.")
 	undo.OnlyAdds, undo.Idempotent = false, true
@@ -33,7 +33,7 @@ func editTools(env *Env) tool.Catalogue {
 		tool.New(write("link_entities", "State that one thing in the graph uses, exploits, targets or is attributed to another."+undoable), env.linkEntities),
 		tool.New(write("update_threat_assessment", "Record how severe an actor, a campaign, malware or a CVE is for us. It is shown beside computed results, and changes none."+undoable), env.assess),
 		tool.New(undo, env.undoEdit),
-		tool.New(tool.Spec{Name: "list_graph_edits", Toolset: graphToolset, Description: "List what people and agents wrote into the graph, the newest first."}, env.listEdits),
+		tool.New(tool.Spec{Name: "list_graph_edits", Toolset: Graph, Description: "List what people and agents wrote into the graph, the newest first."}, env.listEdits),
 	}
 }
 

@@ -6,30 +6,31 @@ import (
 	"assay.example/assay/internal/tool"
 )
 
-const graphToolset = "graph"
+// Graph is the toolset of the threat graph.
+const Graph = "graph"
 
 func threatTools(env *Env) tool.Catalogue {
 	return slices.Concat(editTools(env), tool.Catalogue{
 		onThreats(env, "search_threat_actors", "Find actors by sector, origin, motive, technique, software, CVE, recent activity or words. Gives the link that meets each filter.",
 			(*Threats).searchActors),
 		onMirror(env.Mirror, tool.Spec{
-			Name: "search_vulnerabilities", Toolset: graphToolset,
+			Name: "search_vulnerabilities", Toolset: Graph,
 			Description: "Find CVEs by severity, exploitation, the day they came under attack or were published, actor, sector, words, or being on our assets.",
 		}, env.searchVulnerabilities),
 		onMirror(env.Mirror, tool.Spec{
-			Name: "search_indicators", Toolset: graphToolset,
+			Name: "search_indicators", Toolset: Graph,
 			Description: "Find reported indicators by threat, tag, type, source, date or a part of the value; the newest first, each with its verdict.",
 		}, env.searchIndicators),
 		onThreats(env, "get_attack_paths", "Get the best paths from threats through CVEs to our assets, each link with its source. Start from an actor, a campaign, malware, "+
 			"a CVE, an indicator or an asset; with none, lists who can reach any asset.", (*Threats).attackPaths),
 		onMirror(env.Mirror, tool.Spec{
-			Name: "get_affected_assets", Toolset: graphToolset, Outside: true,
+			Name: "get_affected_assets", Toolset: Graph, Outside: true,
 			Description: "Say which of our assets have a CVE or an advisory, any CVE that an actor or malware exploits, or some software; and what could not be checked.",
 		}, env.affectedAssets),
-		onMirror(env.Mirror, tool.Spec{Name: "list_assets", Toolset: graphToolset, Description: "List our assets, the most urgent first, each with its context and its decision."}, env.ListAssets),
+		onMirror(env.Mirror, tool.Spec{Name: "list_assets", Toolset: Graph, Description: "List our assets, the most urgent first, each with its context and its decision."}, env.ListAssets),
 		onThreats(env, "get_neighbourhood", "Get what is linked to anything in the joined graph, which also has indicators, reports, sectors and our assets.", (*Threats).neighbourhood),
 		onMirror(env.Mirror, tool.Spec{
-			Name: "trace_campaign_infrastructure", Toolset: graphToolset,
+			Name: "trace_campaign_infrastructure", Toolset: Graph,
 			Description: "Get the indicators of a campaign, an actor or malware over time, each with how it is tied and its verdict today.",
 		}, env.traceInfrastructure),
 		onThreats(env, "detect_threat_communities", "Group actors by the software, techniques and CVEs that they share (Louvain), with what binds each group.", (*Threats).communities),

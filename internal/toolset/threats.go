@@ -118,7 +118,7 @@ func (t *Threats) builder(ctx context.Context) derived.Builder[*threat.Graph] {
 
 // onThreats makes a tool of the graph toolset.
 func onThreats[In any, Out covered](env *Env, name, description string, run func(*Threats, context.Context, In) (Out, error)) *tool.Tool {
-	return onMirror(env.Mirror, tool.Spec{Name: name, Toolset: graphToolset, Description: description}, func(ctx context.Context, view *feed.View, in In) (out Out, err error) {
+	return onMirror(env.Mirror, tool.Spec{Name: name, Toolset: Graph, Description: description}, func(ctx context.Context, view *feed.View, in In) (out Out, err error) {
 		return out, env.WithThreats(ctx, view, func(t *Threats) (err error) {
 			out, err = run(t, ctx, in)
 			return err
