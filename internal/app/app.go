@@ -75,8 +75,11 @@ func Version() string {
 }
 
 // Agent returns what answers questions.
-func (a *App) Agent() *agent.Agent {
-	return a.withGraphAgent(&agent.Agent{Env: a.Env, Tools: a.Tools(), Models: a.Models(), Discover: a.discover, RefreshNews: a.refreshNews, CatchUp: a.CatchUp})
+func (a *App) Agent() *agent.Agent { return a.withGraphAgent(a.OwnAgent()) }
+
+// OwnAgent is [App.Agent] on this home's graph, whether or not a graph agent is named.
+func (a *App) OwnAgent() *agent.Agent {
+	return &agent.Agent{Env: a.Env, Tools: a.Tools(), Models: a.Models(), Discover: a.discover, RefreshNews: a.refreshNews, CatchUp: a.CatchUp}
 }
 
 // Runs returns the store of runs, and creates the workspace if there is none.

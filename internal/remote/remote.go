@@ -38,7 +38,8 @@ type Agent struct {
 
 // Dial reads the card under an address, or at it if that ends with ".json". Every
 // request, and so every key, goes to the address's own server, whatever the card says.
-func Dial(ctx context.Context, out *egress.Client, address *url.URL, keys []egress.Credential) (*Agent, error) {
+func Dial(ctx context.Context, out *egress.Client, address *url.URL, keys []egress.Credential) (_ *Agent, err error) {
+	defer surviveNulls(&err)
 	ctx = unlogged(ctx)
 	cardAt := address
 	if !strings.HasSuffix(address.Path, ".json") {
@@ -80,6 +81,13 @@ func parseCard(text []byte) (*a2a.AgentCard, error) {
 func isAt(server *url.URL, address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Scheme == server.Scheme && u.Host == server.Host
+}
+
+// surviveNulls is deferred around the SDK, which panics on a null where it expects an object.
+func surviveNulls(err *error) {
+	if recover() != nil {
+		*err = a2a.ErrInvalidAgentResponse
+	}
 }
 
 // unlogged keeps the SDK from logging what is sent and received.

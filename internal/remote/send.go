@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +25,8 @@ func (refusal) Unwrap() error   { return ErrRefused }
 type Reply []*a2a.Part
 
 // Send sends one message and waits for the answer. A task that does not complete is an error, and is cancelled.
-func (a *Agent) Send(ctx context.Context, part *a2a.Part) (Reply, error) {
+func (a *Agent) Send(ctx context.Context, part *a2a.Part) (_ Reply, err error) {
+	defer surviveNulls(&err)
 	ctx = unlogged(ctx)
 	var task *a2a.Task
 	defer func() { a.abandon(ctx, task) }()
@@ -55,18 +55,13 @@ func (a *Agent) Send(ctx context.Context, part *a2a.Part) (Reply, error) {
 	if task == nil {
 		return nil, errors.New("it sent no reply")
 	}
-	task, err := a.poll(ctx, task)
-	if err != nil {
+	if task, err = a.poll(ctx, task); err != nil {
 		return nil, withoutURL(err)
 	}
 	return outcomeOf(task)
 }
 
 func apply(task *a2a.Task, event a2a.Event) (*a2a.Task, error) {
-	// The SDK reads through a null where an artifact should be.
-	if update, ok := event.(*a2a.TaskArtifactUpdateEvent); event == nil || ok && (update.Artifact == nil || task != nil && slices.Contains(task.Artifacts, nil)) {
-		return nil, a2a.ErrInvalidAgentResponse
-	}
 	info := event.TaskInfo()
 	return a2aevent.ApplyShallowUpdate(cmp.Or(task, &a2a.Task{ID: info.TaskID, ContextID: info.ContextID}), event)
 }

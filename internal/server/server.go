@@ -15,6 +15,7 @@ import (
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/server/a2a"
 	"assay.example/assay/internal/server/mcp"
 	"assay.example/assay/internal/server/rest"
 )
@@ -44,18 +45,19 @@ func Serve(ctx context.Context, listener net.Listener, a *app.App, owner Owner) 
 	// Work outlives ctx by the grace.
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
+	background, stopBackground := context.WithCancel(ctx)
 	g := newGuard(ctx, a, access.Tokens{DB: workspace}, owner)
 	mcp.Mount(g.guarded, a)
 	// Each door returns a way to wait for the work that it does beyond its requests.
 	waits := []func(){
 		rest.Mount(work, g.guarded, g.public, a),
+		a2a.Mount(background, g.guarded, g.public, a, workspace),
 	}
 	server := &http.Server{
 		Handler: g, BaseContext: func(net.Listener) context.Context { return work },
 		ReadHeaderTimeout: headerPatience, ReadTimeout: bodyPatience, IdleTimeout: bodyPatience, MaxHeaderBytes: 32 << 10,
 		ErrorLog: log.New(connectionLog{a.Log}, "", 0),
 	}
-	background, stopBackground := context.WithCancel(ctx)
 	var group sync.WaitGroup
 	group.Go(func() { a.RunBackground(background) })
 

@@ -2,6 +2,8 @@ package tool
 
 import (
 	"context"
+	"reflect"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 )
@@ -37,5 +39,25 @@ func (t *Tool) read(result []byte) (any, error) {
 func decode[Out any](result []byte) (any, error) {
 	var out Out
 	err := json.Unmarshal(result, &out)
+	restoreNils(reflect.ValueOf(&out))
 	return out, err
+}
+
+// restoreNils undoes [Encode]'s writing of a nil list as an empty one, since readers of results test for nil.
+func restoreNils(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		restoreNils(v.Elem())
+	case reflect.Slice:
+		for i := range v.Len() {
+			restoreNils(v.Index(i))
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if value.Kind() == reflect.Slice && value.Len() == 0 && value.CanSet() && !strings.Contains(field.Tag.Get("json"), "omitzero") {
+				value.SetZero()
+			}
+			restoreNils(value)
+		}
+	}
 }
