@@ -25,13 +25,13 @@ const (
 	OffThisMachine
 )
 
-// GraphFailure says why the graph agent gave no result. The answer is then "unknown".
-type GraphFailure string
+// GraphError says why the graph agent gave no result. The answer is then "unknown".
+type GraphError string
 
-func (f GraphFailure) Error() string { return string(f) }
+func (f GraphError) Error() string { return string(f) }
 
 // ErrKeptFromGraph is the failure of a look-up that was not sent.
-const ErrKeptFromGraph = GraphFailure("it is on another machine, and the look-up touches what is " + toolset.Marked)
+const ErrKeptFromGraph = GraphError("it is on another machine, and the look-up touches what is " + toolset.Marked)
 
 // Assets lists the user's assets, by name, from wherever the graph is.
 func (a *Agent) Assets(ctx context.Context) (assets []inventory.Asset, err error) {
@@ -72,7 +72,7 @@ func (a *Agent) isOfGraph(l lookup) bool {
 
 // orUnknown makes an answer of a failure of the graph agent. Other errors stay errors.
 func orUnknown(run *runs.Run, q *question, err error) (*answer, error) {
-	failure, ok := errors.AsType[GraphFailure](err)
+	failure, ok := errors.AsType[GraphError](err)
 	if !ok {
 		return nil, err
 	}

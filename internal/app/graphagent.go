@@ -62,7 +62,7 @@ func (a *App) viaGraphAgent(t *tool.Tool) *tool.Tool {
 		case errors.Is(err, remote.ErrRefused):
 			return nil, fault.Invalid("%s", text)
 		}
-		return nil, agent.GraphFailure(text)
+		return nil, agent.GraphError(text)
 	})
 }
 

@@ -39,7 +39,8 @@ func (a *Agent) Send(ctx context.Context, part *a2a.Part) (_ Reply, err error) {
 			return replyOf(message), nil
 		} else if errors.Is(err, a2a.ErrInvalidParams) {
 			return nil, refusal(err.Error())
-		} else if err != nil && task == nil {
+		}
+		if err != nil && task == nil {
 			return nil, withoutURL(err)
 		} else if err != nil {
 			break // the task may have outlived its stream

@@ -43,7 +43,7 @@ func (d door) lastWrite() string {
 	testkit.Must(d.t, err)
 	newest, _, err := log.List(d.t.Context(), audit.Filter{}, 0, 1)
 	testkit.Must(d.t, err)
-	return newest[0].Author.Name + " " + string(newest[0].Author.Kind)
+	return newest[0].Author.Name + " " + newest[0].Author.Kind
 }
 
 // slowly is a question whose model does not answer until it is released.

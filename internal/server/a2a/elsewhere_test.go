@@ -119,12 +119,12 @@ func graphCheck(t *testing.T, a *app.App) app.Check {
 }
 
 // imitation serves the real graph agent's card, and replies as it is told.
-func imitation(t *testing.T, real door, reply http.HandlerFunc) string {
+func imitation(t *testing.T, genuine door, reply http.HandlerFunc) string {
 	t.Helper()
-	_, card := real.Do("", "GET /a2a/graph/.well-known/agent-card.json", "")
+	_, card := genuine.Do("", "GET /a2a/graph/.well-known/agent-card.json", "")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
-			_, _ = io.WriteString(w, strings.ReplaceAll(card, real.URL, "http://"+r.Host))
+			_, _ = io.WriteString(w, strings.ReplaceAll(card, genuine.URL, "http://"+r.Host))
 		} else {
 			reply(w, r)
 		}

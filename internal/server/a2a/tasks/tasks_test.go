@@ -240,6 +240,26 @@ func TestATaskThatOutlastsEveryServerIsGivenUp(t *testing.T) {
 	})
 }
 
+// list reads every page.
+func (s *server) list(agent string, caller access.Caller, r a2a.ListTasksRequest) (ids []a2a.TaskID) {
+	t := s.t
+	for r.PageSize = 3; ; {
+		page, err := s.List(t.Context(), agent, caller, &r)
+		testkit.Must(t, err)
+		for _, task := range page.Tasks {
+			if ids = append(ids, task.ID); (task.Artifacts != nil) != r.IncludeArtifacts {
+				t.Errorf("%+v has the artifacts %v", r, task.Artifacts)
+			}
+		}
+		if r.PageToken = page.NextPageToken; r.PageToken == "" {
+			if page.TotalSize != len(ids) {
+				t.Errorf("the total is %d, of %d", page.TotalSize, len(ids))
+			}
+			return ids
+		}
+	}
+}
+
 func TestListingAndPruning(t *testing.T) {
 	testkit.OnBothEngines(t, func(t *testing.T, workspace *sql.DB) {
 		s, busy := newServer(t, workspace).open(), newServer(t, workspace)
@@ -251,23 +271,7 @@ func TestListingAndPruning(t *testing.T) {
 		busy.start("bob", false)
 		defer busy.keep()
 		defer busy.open()
-		list := func(agent string, caller access.Caller, r a2a.ListTasksRequest) (ids []a2a.TaskID) {
-			for r.PageSize = 3; ; {
-				page, err := s.List(t.Context(), agent, caller, &r)
-				testkit.Must(t, err)
-				for _, task := range page.Tasks {
-					if ids = append(ids, task.ID); (task.Artifacts != nil) != r.IncludeArtifacts {
-						t.Errorf("%+v has the artifacts %v", r, task.Artifacts)
-					}
-				}
-				if r.PageToken = page.NextPageToken; r.PageToken == "" {
-					if page.TotalSize != len(ids) {
-						t.Errorf("the total is %d, of %d", page.TotalSize, len(ids))
-					}
-					return ids
-				}
-			}
-		}
+		list := s.list
 		ann, admin, later := access.Caller{Name: "ann", Role: access.Analyst}, access.Caller{Name: "root", Role: access.Admin}, time.Now().Add(time.Hour)
 		if got := list("graph", ann, a2a.ListTasksRequest{IncludeArtifacts: true}); !slices.Equal(got, anns) {
 			t.Errorf("got %v, want %v", got, anns)
