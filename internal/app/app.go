@@ -15,6 +15,7 @@ import (
 	"assay.example/assay/internal/config"
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/egress"
+	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/model"
 	"assay.example/assay/internal/runs"
@@ -48,7 +49,7 @@ type App struct {
 
 // New returns an App that logs to logs.
 func New(cfg *config.Config, logs io.Writer) *App {
-	log := slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: cfg.LogLevel}))
+	log := slog.New(slog.NewJSONHandler(logs, &slog.HandlerOptions{Level: cfg.LogLevel, ReplaceAttr: withoutQuotes}))
 	client := egress.New(egress.Options{
 		Offline: cfg.Offline, Gateway: cfg.FeedGateway, PrivateHosts: cfg.PrivateHosts, UserAgent: "assay/" + Version(), Log: log,
 		Credentials: []egress.Credential{
@@ -63,6 +64,14 @@ func New(cfg *config.Config, logs io.Writer) *App {
 	env := &toolset.Env{Config: cfg, Mirror: mirror, Workspace: workspace, Getenv: os.Getenv}
 	a := &App{Config: cfg, Log: log, Mirror: mirror, Workspace: workspace, Env: env, SettingsChanged: make(chan struct{}, 1)}
 	mirror.Synced, env.AssetsChanged = a.unnoticed.synced, func() { a.unnoticed.changed.Store(true) }
+	return a
+}
+
+// withoutQuotes logs only the cause of any error, since its text may quote a question, an indicator or a feed.
+func withoutQuotes(_ []string, a slog.Attr) slog.Attr {
+	if err, ok := a.Value.Any().(error); ok {
+		a.Value = slog.StringValue(fault.Cause(err))
+	}
 	return a
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/audit"
-	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/feed"
 )
 
@@ -36,7 +35,7 @@ func (a *App) every(pause time.Duration, what string, work func(context.Context)
 	return func(ctx context.Context) {
 		for ctx.Err() == nil {
 			if err := work(ctx); err != nil && ctx.Err() == nil {
-				a.Log.WarnContext(ctx, what+" failed", "cause", fault.Cause(err))
+				a.Log.WarnContext(ctx, what+" failed", "error", err)
 			}
 			select {
 			case <-time.After(pause):
@@ -54,7 +53,7 @@ func (a *App) refreshFeeds(ctx context.Context) {
 		outcomes, err := a.Sync(ctx, nil, feed.Options{})
 		for _, o := range outcomes {
 			if o.Err != nil && ctx.Err() == nil {
-				a.Log.WarnContext(ctx, "a feed was not synced", "feed", o.Feed, "cause", fault.Cause(o.Err))
+				a.Log.WarnContext(ctx, "a feed was not synced", "feed", o.Feed, "error", o.Err)
 			}
 		}
 		return err

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"net"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ type Server struct {
 	Rate int
 	// RefreshEvery is 0 when feeds are not refreshed.
 	RefreshEvery time.Duration
+	// Collector is nil when no spans are sent.
+	Collector *url.URL
 }
 
 var serverSettings = []Setting{
@@ -49,6 +52,10 @@ var serverSettings = []Setting{
 			}
 			return nil
 		},
+	},
+	{
+		Key: "otlp_url", Help: "an OpenTelemetry collector that takes the server's traces over HTTP, such as http://localhost:4318",
+		apply: func(c *Config, v string) (err error) { c.Server.Collector, err = parseBaseURL(v); return err },
 	},
 	{
 		Key: "refresh_every", Default: "2h", Help: "how often the server syncs the feeds, such as 2h or 1d; or off",

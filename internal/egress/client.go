@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"assay.example/assay/internal/telemetry"
 )
 
 // Errors that callers tell apart.
@@ -130,10 +132,10 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 	if err != nil {
 		cancel(nil)
 		err = c.describe(host, err, r.Key)
-		c.opts.Log.DebugContext(ctx, "request failed", "host", host, "error", err)
+		c.opts.Log.DebugContext(ctx, "request failed", "host", r.logged(host), "error", err)
 		return nil, err
 	}
-	c.opts.Log.DebugContext(ctx, "request", "host", host, "status", reply.StatusCode, "took", time.Since(started))
+	c.opts.Log.DebugContext(ctx, "request", "host", r.logged(host), "status", reply.StatusCode, "took", time.Since(started))
 	return &Response{
 		ReadCloser: c.guard(ctx, cancel, host, reply.Body, r.MaxBytes),
 		Version:    Version{ETag: reply.Header.Get("ETag"), LastModified: reply.Header.Get("Last-Modified")},
@@ -141,6 +143,14 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 		Header:     reply.Header.Get,
 		Size:       reply.ContentLength,
 	}, nil
+}
+
+// logged keeps out of the log a host that came from a user or a feed.
+func (r Request) logged(host string) string {
+	if r.Origin == Supplied {
+		return "(supplied)"
+	}
+	return host
 }
 
 // ReadAll sends a request and returns the whole reply.
@@ -179,6 +189,9 @@ func (c *Client) send(ctx context.Context, r Request) (reply *http.Response, hos
 func (c *Client) build(ctx context.Context, r Request) (*retryablehttp.Request, error) {
 	header := map[string]string{
 		"User-Agent": c.opts.UserAgent, "If-None-Match": r.Known.ETag, "If-Modified-Since": r.Known.LastModified,
+	}
+	if r.Origin == Configured {
+		header["Traceparent"] = telemetry.Parent(ctx)
 	}
 	method, body := http.MethodGet, any(nil)
 	if r.Body != nil {

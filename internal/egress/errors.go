@@ -26,6 +26,9 @@ func (e *StatusError) Error() string {
 	return text
 }
 
+// Cause leaves out the server's own words, for a log.
+func (e *StatusError) Cause() string { return fmt.Sprint("the status ", e.Code) }
+
 // IsNotFound reports whether err is a 404.
 func IsNotFound(err error) bool {
 	status, ok := errors.AsType[*StatusError](err)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+
+	"assay.example/assay/internal/telemetry"
 )
 
 // ForLibrary returns a client for a library that speaks its own protocol to one
@@ -30,6 +32,9 @@ func (s oneServer) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	sent := req.Clone(ctx)
 	sent.Header.Set("User-Agent", c.opts.UserAgent)
+	if parent := telemetry.Parent(ctx); parent != "" {
+		sent.Header.Set("Traceparent", parent)
+	}
 	reply, err := authenticator{s.keys, c.transports[Configured]}.RoundTrip(sent)
 	if err != nil {
 		cancel(nil)

@@ -16,6 +16,8 @@ type panicError struct {
 
 func (e *panicError) Error() string { return fmt.Sprintf("panic: %v\n%s", e.value, e.stack) }
 
+func (e *panicError) Cause() string { return "panic\n" + string(e.stack) }
+
 // Recover, when deferred, makes an error of a panic, so that one request cannot end a server.
 func Recover(err *error) {
 	if value := recover(); value != nil {
@@ -34,12 +36,12 @@ func Cause(err error) string {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno.Error()
 	}
-	if p, ok := errors.AsType[*panicError](err); ok {
-		return "panic\n" + string(p.stack)
-	}
+	var own interface{ Cause() string }
 	var sqlite interface{ Code() int }
 	var postgres interface{ SQLState() string }
 	switch {
+	case errors.As(err, &own):
+		return own.Cause()
 	case errors.As(err, &sqlite):
 		return fmt.Sprint("SQLite's result code ", sqlite.Code())
 	case errors.As(err, &postgres):

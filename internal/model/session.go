@@ -10,6 +10,7 @@ import (
 
 	"assay.example/assay/internal/egress"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/telemetry"
 )
 
 const defaultOutput = 1024
@@ -72,7 +73,11 @@ func (s *Session) Complete(ctx context.Context, role Role, r Request) (*Reply, e
 	}
 	ctx, stop := s.models.watch(ctx)
 	defer stop()
+	ctx, timing := telemetry.Start(ctx, telemetry.ModelCall, string(role))
 	reply, used, err := server.complete(ctx, r)
+	timing.Count("input_tokens", used.Input)
+	timing.Count("output_tokens", used.Output)
+	timing.End(err)
 	settle(used)
 	if over, ok := errors.AsType[*overflowError](err); ok {
 		s.narrow(server, over.window, needed)

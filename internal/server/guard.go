@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/server/problem"
+	"assay.example/assay/internal/telemetry"
 )
 
 // guard lets a request through to a door, with its caller in its context.
@@ -41,25 +43,44 @@ func newGuard(serving context.Context, a *app.App, tokens access.Tokens, owner O
 func (g *guard) ServeHTTP(writer http.ResponseWriter, r *http.Request) {
 	g.requests.Add(1)
 	defer g.requests.Done()
-	w, ctx := newReply(writer, r, g.serving)
+	w, ctx := newReply(g.serving, writer, r)
 	defer w.end()
-	if err := g.pass(ctx, w, r); err != nil {
+	mux, route := g.routeOf(r)
+	ctx, timing := telemetry.Start(telemetry.Continue(ctx, r.Header.Get("Traceparent")), telemetry.Request, cmp.Or(route, "unknown"))
+	err := g.checkSite(r)
+	if err == nil && route == "" {
+		err = g.refuseUnknown(w, r)
+	} else if err == nil {
+		err = g.pass(ctx, w, r, mux)
+	}
+	if err != nil {
 		problem.Of(ctx, g.app.Log, err).Write(w)
 	}
+	timing.EndWithStatus(cmp.Or(w.status, http.StatusOK))
+	g.app.Log.DebugContext(ctx, "served", "route", route, "status", w.status)
 }
 
-func (g *guard) pass(ctx context.Context, w *reply, r *http.Request) (err error) {
-	defer fault.Recover(&err)
-	if err := g.checkSite(r); err != nil {
-		return err
+// routeOf returns the pattern that a request matches, which unlike its path holds no caller's text.
+func (g *guard) routeOf(r *http.Request) (*http.ServeMux, string) {
+	// For a path that it would tidy and redirect, a mux may name the path itself.
+	if clean := path.Clean(r.URL.Path); r.URL.Path != clean && r.URL.Path != clean+"/" || r.Method == http.MethodConnect {
+		return g.guarded, ""
+	} else if _, pattern := g.public.Handler(r); pattern != "" {
+		return g.public, pattern
 	}
-	if _, pattern := g.public.Handler(r); pattern != "" {
+	_, pattern := g.guarded.Handler(r)
+	return g.guarded, pattern
+}
+
+func (g *guard) pass(ctx context.Context, w *reply, r *http.Request, mux *http.ServeMux) (err error) {
+	defer fault.Recover(&err)
+	if mux == g.public {
 		// A caller with no role has no permission.
-		g.public.ServeHTTP(w, r.WithContext(g.app.As(ctx, access.Caller{Name: "anonymous"})))
+		mux.ServeHTTP(w, r.WithContext(g.app.As(ctx, access.Caller{Name: "anonymous"})))
 		return nil
 	}
 	caller, err := g.identify(ctx, r)
-	if err = cmp.Or(g.route(w, r), err); err != nil {
+	if err != nil {
 		return err
 	}
 	r = r.WithContext(g.app.As(ctx, caller))
@@ -68,7 +89,7 @@ func (g *guard) pass(ctx context.Context, w *reply, r *http.Request) (err error)
 		return err
 	}
 	defer release()
-	g.guarded.ServeHTTP(w, r)
+	mux.ServeHTTP(w, r)
 	return nil
 }
 
@@ -87,11 +108,11 @@ func (g *guard) checkSite(r *http.Request) error {
 	return nil
 }
 
-// route gives the mux's own refusals the shape of every other.
-func (g *guard) route(w http.ResponseWriter, r *http.Request) error {
+// refuseUnknown gives the mux's own refusals the shape of every other.
+func (g *guard) refuseUnknown(w http.ResponseWriter, r *http.Request) error {
 	refusal, pattern := g.guarded.Handler(r)
 	if pattern != "" {
-		return nil
+		refusal = http.NotFoundHandler()
 	}
 	headers := headersOnly{}
 	if refusal.ServeHTTP(headers, r); headers.Header().Get("Allow") != "" {

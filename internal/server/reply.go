@@ -17,7 +17,7 @@ type reply struct {
 	unhook  func() bool
 }
 
-func newReply(w http.ResponseWriter, r *http.Request, serving context.Context) (*reply, context.Context) { //nolint:revive // serving is no request's context
+func newReply(serving context.Context, w http.ResponseWriter, r *http.Request) (*reply, context.Context) {
 	for name, value := range map[string]string{
 		"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
 		"Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",

@@ -18,6 +18,7 @@ import (
 	"assay.example/assay/internal/server/a2a"
 	"assay.example/assay/internal/server/mcp"
 	"assay.example/assay/internal/server/rest"
+	"assay.example/assay/internal/telemetry"
 )
 
 // Grace is how long requests and runs may go on once the server is told to stop.
@@ -42,12 +43,19 @@ func Serve(ctx context.Context, listener net.Listener, a *app.App, owner Owner) 
 	if err != nil {
 		return err
 	}
+	recorder, flush, err := newRecorder(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer flush()
+	ctx = telemetry.With(ctx, recorder)
 	// Work outlives ctx by the grace.
 	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	background, stopBackground := context.WithCancel(ctx)
 	g := newGuard(ctx, a, access.Tokens{DB: workspace}, owner)
 	mcp.Mount(g.guarded, a)
+	g.guarded.Handle("GET /metrics", serveMetrics(a, recorder))
 	// Each door returns a way to wait for the work that it does beyond its requests.
 	waits := []func(){
 		rest.Mount(work, g.guarded, g.public, a),

@@ -17,6 +17,7 @@ import (
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/telemetry"
 )
 
 // The limits of a tool that sets none of its own.
@@ -60,6 +61,8 @@ type Tool struct {
 	decode func(result []byte) (any, error)
 	// shown, if set, is the input's schema as callers see it.
 	shown *jsonschema.Schema
+	// label, if set, stands in telemetry for a name that someone else chose.
+	label string
 }
 
 // New makes a tool of a function. In is a struct whose fields carry the tags
@@ -92,6 +95,7 @@ func Untyped(spec Spec, input *jsonschema.Schema, run func(context.Context, []by
 		return run(ctx, arguments)
 	})
 	t.input, t.shown = sync.OnceValues(func() (*jsonschema.Resolved, error) { return (&jsonschema.Schema{Type: "object"}).Resolve(nil) }), input
+	t.label = spec.Toolset
 	t.output = func() (*jsonschema.Schema, error) { return &jsonschema.Schema{Type: "object"}, nil }
 	return t
 }
@@ -120,6 +124,8 @@ func (t *Tool) Allowed(ctx context.Context) bool { return access.CallerOf(ctx).R
 
 // Call checks the caller's rights and the JSON arguments, for every door, and runs the tool within its limits.
 func (t *Tool) Call(ctx context.Context, arguments []byte) (_ Result, err error) {
+	ctx, timing := telemetry.Start(ctx, telemetry.ToolCall, cmp.Or(t.label, t.Name))
+	defer func() { timing.End(err) }()
 	defer fault.Recover(&err)
 	if err := access.Require(ctx, t.Needs); err != nil {
 		return Result{}, fault.Forbidden("%s: %w", t.Name, err)

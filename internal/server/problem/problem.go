@@ -76,7 +76,7 @@ func Of(ctx context.Context, log *slog.Logger, err error) *Problem {
 	}
 	p := New(http.StatusInternalServerError, "Assay failed; the server's log has this instance, and `assay doctor` tests the set-up")
 	p.Instance = "urn:assay:error:" + strings.ToLower(rand.Text()[:12])
-	log.ErrorContext(ctx, "a request failed", "instance", p.Instance, "cause", fault.Cause(err))
+	log.ErrorContext(ctx, "a request failed", "instance", p.Instance, "error", err)
 	return p
 }
 
