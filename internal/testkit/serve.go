@@ -16,6 +16,7 @@ import (
 
 // Served is the real server, on loopback.
 type Served struct {
+	App *app.App
 	URL string
 	// Tokens has one for each role, held by a caller who is named after it.
 	Tokens map[access.Role]string
@@ -30,7 +31,7 @@ func Serve(t *testing.T, a *app.App) *Served {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Must(t, err)
-	s := &Served{URL: "http://" + listener.Addr().String(), Tokens: map[access.Role]string{}, t: t}
+	s := &Served{App: a, URL: "http://" + listener.Addr().String(), Tokens: map[access.Role]string{}, t: t}
 	store, err := a.Tokens(t.Context())
 	Must(t, err)
 	for _, role := range access.Roles {
@@ -71,6 +72,12 @@ func (s *Served) Send(role access.Role, request, body string, headers ...string)
 	reply, err := http.DefaultClient.Do(r)
 	Must(s.t, err)
 	return reply
+}
+
+// Open is [Served.Send] for a stream.
+func (s *Served) Open(role access.Role, request, body string, headers ...string) io.ReadCloser {
+	s.t.Helper()
+	return s.Send(role, request, body, headers...).Body
 }
 
 // Do is [Served.Send] that reads the whole reply.
