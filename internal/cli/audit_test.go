@@ -35,6 +35,7 @@ runs show last
 runs rate last up --comment hush => feedback.rate
 audit replay last
 export feedback
+export openapi
 triage CVE-2021-44228 => run.triage
 export report last
 runs prune 1d => runs.prune

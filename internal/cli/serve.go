@@ -13,6 +13,7 @@ import (
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/server"
+	"assay.example/assay/internal/server/rest"
 )
 
 func (s *invocation) serveCommand() *cobra.Command {
@@ -86,6 +87,13 @@ func (s *invocation) serveUntilChanged(ctx context.Context, socket *os.File, own
 		}
 	}()
 	return server.Serve(ctx, listener, s.app, owner)
+}
+
+func (s *invocation) openAPICommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "openapi", Short: "Write the OpenAPI document of the server's REST routes", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return s.write(rest.OpenAPI(s.app.Catalogue())) },
+	}
 }
 
 func (s *invocation) announce(bound net.Addr, token string) error {

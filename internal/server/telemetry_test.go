@@ -118,13 +118,13 @@ func TestOneTraceCrossesEachDoorAndHoldsNobodysText(t *testing.T) {
 		}
 	}
 	for _, door := range []string{"POST /v1/ask", "/mcp/", "/a2a/research"} {
-		for _, inner := range []string{"tool_call triage", "model_call writer"} {
+		for _, inner := range []string{"tool_call ioc_lookup", "model_call writer"} {
 			found := false
 			for chain := range strings.Lines(seen.chains()) {
 				found = found || strings.HasPrefix(chain, inner+" < tool_call ask < ") && strings.Contains(chain, door) && strings.HasSuffix(chain, callerSpan+"\n")
 			}
 			if !found {
-				t.Errorf("the trace has no %s under %s:\n%s", inner, door, seen.chains())
+				t.Errorf("the trace has no %s under %s", inner, door)
 			}
 		}
 	}

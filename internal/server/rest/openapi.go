@@ -24,8 +24,9 @@ type document struct {
 	schemas map[string]*jsonschema.Schema
 }
 
-// openAPI describes every route, from the same schemas that check each call.
-func (s *api) openAPI() ([]byte, error) {
+// OpenAPI describes every route, from the same schemas that check each call.
+func OpenAPI(catalogue tool.Catalogue) ([]byte, error) {
+	s := &api{catalogue: catalogue}
 	problemSchema, err := plainschema.For[problem.Problem](nil)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
@@ -62,9 +61,8 @@ func (c contract) check(t *testing.T, request string, status int, body string) {
 }
 
 func TestOthersClientsReadTheDocumentAndTheStreams(t *testing.T) {
-	python := testkit.Python(t)
 	s := testkit.Serve(t, testkit.WithSample(t))
-	client := exec.CommandContext(t.Context(), python, "testdata/client.py", s.URL, t.TempDir())
+	client := testkit.Python(t, "testdata/client.py", s.URL, t.TempDir())
 	client.Env = append(os.Environ(), "ASSAY_TOKEN="+s.Tokens[access.Analyst])
 	if output, err := client.CombinedOutput(); err != nil || !strings.HasSuffix(string(output), "all held\n") {
 		t.Errorf("%v: %s", err, output)

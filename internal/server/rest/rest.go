@@ -41,7 +41,7 @@ func Mount(ctx context.Context, guarded, public *http.ServeMux, a *app.App) (wai
 		}
 		mux.Handle(own.pattern, s.handle(own.serve))
 	}
-	document := sync.OnceValues(s.openAPI)
+	document := sync.OnceValues(func() ([]byte, error) { return OpenAPI(s.catalogue) })
 	public.Handle("GET /openapi.json", s.handle(func(w http.ResponseWriter, _ *http.Request) error {
 		content, err := document()
 		if err == nil {

@@ -85,7 +85,7 @@ analyst | POST /v1/tools/case_assign    | {"case": "one"}                       
 agent   | POST /v1/cases                | {"case": "two"}                            => 200 "case":"two"
 analyst | POST /v1/tools/case_merge     | {"case": "one", "others": ["two"]}         => 200 "case":"one"
 reader  | GET /v1/cases/one/log         |                                            => 200 "author":"agent"
-reader  | GET /v1/cases/one/export      |                                            => 200 tidewater-pay[.]example
+reader  | GET /v1/cases/one/export      |                                            => 200 # Case one
 analyst | POST /v1/tools/case_close     | {"case": "one"}                            => 200 "status":"closed"
 agent   | POST /v1/investigate          | {"case": "one", "question": "Who is APT41?"} => 409 closed
 reader  | GET /v1/cases?status=all      |                                            => 200 "total":2
