@@ -13,9 +13,12 @@ type Settings struct {
 	Settings []ListedSetting `json:"settings"`
 }
 
+// Resolved has another name than its field Value, which that would otherwise hide from the schema.
+type Resolved = config.Value
+
 // ListedSetting is one of them.
 type ListedSetting struct {
-	config.Value
+	Resolved
 	config.Traits
 	// Dormant is set for the default of a service that is off, or a rare setting that is not set.
 	Dormant bool `json:"dormant"`
