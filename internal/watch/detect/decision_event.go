@@ -37,6 +37,8 @@ func aboutShifts(shifts []shift, causes []*relevance.Candidate, turn int64) *rel
 	c.Title = lead.headline(plain.Some(alike, 3))
 	if reopened != nil {
 		c.Relevance.Reasons = []string{"the risk that was accepted on " + plain.Some(reopened, 3) + " is open again"}
+	} else if lead.To == vuln.None {
+		c.Relevance.Reasons = []string{"you had it on " + plain.Some(alike, 3)}
 	}
 	if lead.severity == events.Info {
 		return c

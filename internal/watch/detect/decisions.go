@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/inventory"
@@ -16,8 +15,8 @@ import (
 
 // posture is the memory of one asset.
 type posture struct {
-	// Lacking names the feeds that its triage had to do without.
-	Lacking string `json:"lacking,omitempty"`
+	// Feeds has those that its triage wanted, and whether each could be read.
+	Feeds map[string]bool `json:"feeds"`
 	// Flaws has each one's decision, by id. Accepted has the ids of those whose risk was accepted.
 	Flaws    map[string]vuln.Decision `json:"flaws"`
 	Accepted map[string]bool          `json:"accepted,omitempty"`
@@ -58,7 +57,7 @@ func (p *pass) decisions(version string, causes signals) (found []*relevance.Can
 			now[key], shifts = before.compare(a)
 			for _, s := range shifts {
 				// What a feed's arrival or loss does to a triage is no change in the world.
-				if known && (before.Lacking == now[key].Lacking || causes[s.id] != nil) {
+				if known && (before.hasFeedsOf(now[key]) || causes[s.id] != nil) {
 					s.severity = relevance.OfChange(a.Asset, s.AssetChange, causes.areFreshOn(s.id))
 					byFlaw[s.id] = append(byFlaw[s.id], s)
 				}
@@ -74,9 +73,12 @@ func (p *pass) decisions(version string, causes signals) (found []*relevance.Can
 }
 
 // compare returns the asset's posture now, and the changes since this one that are worth an event.
-func (before posture) compare(a *inventory.Assessment) (now posture, shifts []shift) {
-	now = posture{Lacking: lacking(a), Flaws: map[string]vuln.Decision{}, Accepted: map[string]bool{}}
-	gone := maps.Clone(before.Flaws)
+func (p posture) compare(a *inventory.Assessment) (now posture, shifts []shift) {
+	now = posture{Feeds: map[string]bool{}, Flaws: map[string]vuln.Decision{}, Accepted: map[string]bool{}}
+	for _, c := range a.Coverage {
+		now.Feeds[c.Feed] = c.Status != feed.NotQueried && c.Status != feed.Failed
+	}
+	gone := maps.Clone(p.Flaws)
 	// The open findings come first, by urgency, so the first of a flaw speaks for the asset.
 	for _, f := range a.Findings {
 		if _, seen := now.Flaws[f.ID]; seen {
@@ -85,8 +87,8 @@ func (before posture) compare(a *inventory.Assessment) (now posture, shifts []sh
 		// A feed that is stale makes a decision unknown, and leaves its floor as it was.
 		c := events.AssetChange{Asset: a.Name, Component: f.Component, From: vuln.None, To: cmp.Or(f.AtLeast, f.Decision), Fixed: f.Fixed}
 		for _, id := range append(slices.Clone(f.Aliases), f.ID) {
-			if decision, had := before.Flaws[id]; had {
-				c.From, c.Reopened = decision, before.Accepted[id]
+			if decision, had := p.Flaws[id]; had {
+				c.From, c.Reopened = decision, p.Accepted[id]
 				delete(gone, id)
 			}
 		}
@@ -110,12 +112,12 @@ func isNews(c events.AssetChange) bool {
 	return c.Reopened && c.To != vuln.None || c.To.Urgency() > c.From.Urgency() || c.To != c.From && c.From.Urgency() >= vuln.Attend.Urgency()
 }
 
-func lacking(a *inventory.Assessment) string {
-	var names []string
-	for _, c := range a.Coverage {
-		if c.Status == feed.NotQueried || c.Status == feed.Failed {
-			names = append(names, c.Feed)
+// hasFeedsOf reports whether no feed that both triages wanted has come or gone between them.
+func (p posture) hasFeedsOf(now posture) bool {
+	for name, isRead := range now.Feeds {
+		if wasRead, wanted := p.Feeds[name]; wanted && wasRead != isRead {
+			return false
 		}
 	}
-	return strings.Join(names, " ")
+	return true
 }

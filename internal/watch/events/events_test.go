@@ -125,3 +125,23 @@ func TestFollowSeesLaterEvents(t *testing.T) {
 		<-done
 	})
 }
+
+func TestRetentionSparesWhatAConsumerLacksUntilItIsOld(t *testing.T) {
+	testkit.OnBothEngines(t, func(t *testing.T, workspace *sql.DB) {
+		log := events.Log{DB: workspace}
+		expect := func(before time.Time, most int64, want string) {
+			t.Helper()
+			testkit.Must(t, log.Prune(t.Context(), before, most))
+			left, _, err := log.After(t.Context(), 0, events.Filter{}, 10)
+			if pruned, _ := log.Pruned(t.Context()); listed(left) != want || int(pruned)+len(left) != 4 || err != nil {
+				t.Errorf("left %q after %d, %v; want %q", listed(left), pruned, err, want)
+			}
+		}
+		testkit.Must(t, add(t.Context(), workspace, keyed("a", "b")...))
+		testkit.Must(t, events.Cursor{Log: log, Name: "test"}.Drain(t.Context(), 10, func(*sql.Tx, []events.Event) error { return nil }))
+		testkit.Must(t, add(t.Context(), workspace, keyed("c", "d")...))
+		expect(time.Time{}, 3, "2b 3c 4d ")
+		expect(time.Time{}, 1, "3c 4d ")
+		expect(time.Now().Add(time.Hour), 10, "")
+	})
+}
