@@ -82,11 +82,12 @@ func (a *App) replayDay(ctx context.Context, folder string, day *ReplayedDay) er
 	if hasFeeds {
 		outcomes, err := a.Sync(ctx, nil, feed.Options{From: folder})
 		for _, o := range outcomes {
-			if o.Err != nil {
+			switch o.Result {
+			case feed.NotSynced:
 				err = errors.Join(err, fault.Invalid("%s: %w", o.Feed, o.Err))
-			} else if o.Result == feed.Updated {
+			case feed.Updated:
 				day.Read = append(day.Read, o.Feed)
-			} else if o.Result == feed.Unchanged {
+			case feed.Unchanged:
 				day.Notes = append(day.Notes, o.Feed+" was passed over, since the mirror is newer; replay into a new home")
 			}
 		}

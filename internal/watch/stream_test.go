@@ -26,7 +26,7 @@ func alerts(from, to int) string {
 // open returns a function that reads a stream's next event as "id name".
 func open(t *testing.T, s *testkit.Served, query string, headers ...string) (next func() string) {
 	t.Helper()
-	reply := s.Send(access.Reader, "GET /v1/events/stream"+query, "", headers...) //nolint:bodyclose // the test's end does
+	reply := s.Send(access.Reader, "GET /v1/events/stream"+query, "", headers...)
 	t.Cleanup(func() { reply.Body.Close() })
 	lines := bufio.NewScanner(reply.Body)
 	return func() string {

@@ -119,10 +119,10 @@ func (h *home) expect(lines ...string) []events.Event {
 
 // rss is a feed of items, each a title and a text with a bar between.
 func rss(publisher string, items ...string) testkit.Files {
-	text := `<rss version="2.0"><channel><title>News</title>`
+	text := []byte(`<rss version="2.0"><channel><title>News</title>`)
 	for _, item := range items {
 		title, story, _ := strings.Cut(item, "|")
-		text += fmt.Sprintf(`<item><guid>%s</guid><title>%s</title><description>%s</description></item>`, strings.ReplaceAll(item, " ", "-"), title, story)
+		text = fmt.Appendf(text, `<item><guid>%s</guid><title>%s</title><description>%s</description></item>`, strings.ReplaceAll(item, " ", "-"), title, story)
 	}
-	return testkit.Files{publisher + ".xml": text + `</channel></rss>`}
+	return testkit.Files{publisher + ".xml": string(text) + `</channel></rss>`}
 }

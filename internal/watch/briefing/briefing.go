@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"assay.example/assay/internal/feed"
@@ -134,11 +135,12 @@ func (b *Brief) readChanges(ctx context.Context, log events.Log, limit tlp.Level
 func topicOf(e events.Event) string {
 	switch d := e.Details.Decision; {
 	case d != nil:
-		topic := e.Subject
+		topic := []string{e.Subject}
 		for _, c := range d.Assets {
-			topic += "\n" + c.Asset
+			topic = append(topic, c.Asset)
 		}
-		return topic
+		slices.Sort(topic[1:])
+		return strings.Join(topic, "\n") + "\n"
 	case e.Type == events.EPSSJumped:
 		return e.Subject
 	}

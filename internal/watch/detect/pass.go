@@ -192,11 +192,11 @@ func (p *pass) commit() error {
 }
 
 func keyOf(t events.Type, parts ...any) string {
-	key := string(t)
+	key := []byte(t)
 	for _, part := range parts {
-		key += fmt.Sprint(":", part)
+		key = fmt.Append(key, ":", part)
 	}
-	return key
+	return string(key)
 }
 
 func digest(texts ...string) string {

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ type recent struct {
 	Since time.Time `json:"since"`
 }
 
+type publication struct{ feed, day string }
+
 // published logs new CVEs a batch at a time. Those that are alerted to already are folded.
 func (p *pass) published(alerted map[string]bool) ([]statement, error) {
 	feeds, stamp := p.mirrored(cve.Feeds...)
@@ -31,35 +34,40 @@ func (p *pass) published(alerted map[string]bool) ([]statement, error) {
 				known.Since = since
 			}
 		}
-		days, sources := map[string]string{}, map[string]string{}
+		seen := map[string]publication{}
 		added := known.update(feeds, func(some []*feed.Feed) []string {
 			for _, f := range some {
 				for id, day := range cve.PublishedIn(p.ctx, p.view, []*feed.Feed{f}, known.Since, time.Time{}) {
-					if days[id] == "" {
-						days[id], sources[id] = day, f.Name
-					}
+					seen[id] = cmp.Or(seen[id], publication{f.Name, day})
 				}
 			}
-			return slices.Collect(maps.Keys(days))
+			return slices.Collect(maps.Keys(seen))
 		})
+		// What has grown old is forgotten, but not while a feed is away.
 		if len(feeds) == len(known.Feeds) {
-			known.IDs = slices.DeleteFunc(known.IDs, func(id string) bool { return days[id] == "" })
+			known.IDs = slices.DeleteFunc(known.IDs, func(id string) bool { return seen[id].day == "" })
 		}
 		for ids := range slices.Chunk(added, batchSize) {
-			var found []*relevance.Candidate
-			records := cve.Lookup(p.ctx, p.view, ids)
-			for _, id := range ids {
-				if r := records[id]; r != nil && !r.Rejected {
-					c := aboutFlaw(events.CVEPublished, id)
-					c.Source, c.At, c.Title, c.Folded = sources[id], feed.ParseTime(days[id]), plain.Line(id)+" was published", alerted[id]
-					found = append(found, c)
-				}
-			}
-			if err := p.complete(found); err != nil {
+			if err := p.announce(ids, seen, alerted); err != nil {
 				return err
 			}
-			p.emit(found...)
 		}
 		return p.readWhole(feeds...)
 	})
+}
+
+func (p *pass) announce(ids []string, seen map[string]publication, alerted map[string]bool) error {
+	var found []*relevance.Candidate
+	for _, id := range ids {
+		c := aboutFlaw(events.CVEPublished, id)
+		c.Source, c.At, c.Title, c.Folded = seen[id].feed, feed.ParseTime(seen[id].day), plain.Line(id)+" was published", alerted[id]
+		found = append(found, c)
+	}
+	records := cve.Lookup(p.ctx, p.view, ids)
+	found = slices.DeleteFunc(found, func(c *relevance.Candidate) bool { return records[c.Subject] == nil || records[c.Subject].Rejected })
+	err := p.complete(found)
+	if err == nil {
+		p.emit(found...)
+	}
+	return err
 }

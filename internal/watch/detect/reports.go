@@ -95,7 +95,7 @@ func (p *pass) tell(arrivals []*arrival) error {
 	}
 	for _, a := range arrivals {
 		story := cmp.Or(known.of(&a.telling), a.Subject)
-		a.Event.Story, a.telling.Story, a.Folded, a.Alerted = story, story, known.alerted[story], a.Relevant() && !a.quiet
+		a.Event.Story, a.Story, a.Folded, a.Alerted = story, story, known.alerted[story], a.Relevant() && !a.quiet
 		known.add(&a.telling)
 		known.alerted[story] = a.Folded || a.Alerted
 		if !a.quiet {
