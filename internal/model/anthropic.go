@@ -75,6 +75,7 @@ type anthropicUsage struct {
 
 type anthropicEvent struct {
 	Type    string
+	Index   int
 	Block   anthropicBlock `json:"content_block"`
 	Delta   anthropicBlock
 	Usage   anthropicUsage
@@ -86,7 +87,8 @@ type anthropicEvent struct {
 
 type anthropicStream struct {
 	*draft
-	blocks []*openBlock
+	blocks  []*openBlock
+	byIndex map[int]*openBlock
 }
 
 type openBlock struct {
@@ -96,7 +98,7 @@ type openBlock struct {
 }
 
 func anthropicReader(d *draft) func([]byte) error {
-	s := &anthropicStream{draft: d}
+	s := &anthropicStream{draft: d, byIndex: map[int]*openBlock{}}
 	d.native = s.parts
 	return s.read
 }
@@ -111,9 +113,12 @@ func (s *anthropicStream) read(data []byte) error {
 	}
 	switch event.Type {
 	case "content_block_start":
-		s.open(event.Block)
+		s.byIndex[event.Index] = s.open(event.Block)
 	case "content_block_delta":
-		s.extend(event.Delta)
+		if s.byIndex[event.Index] == nil {
+			s.byIndex[event.Index] = s.open(anthropicBlock{Type: "text"})
+		}
+		s.extend(s.byIndex[event.Index], event.Delta)
 	case "message_stop":
 		s.finished = true
 		return errEnough
@@ -127,14 +132,14 @@ func (s *anthropicStream) read(data []byte) error {
 		return nil
 	case "max_tokens", "model_context_window_exceeded":
 		s.cutShort = true
-	case "refusal":
+	case "refusal", "schema_enforcement_failed":
 		s.withheld = reason
 	}
 	s.finished = true
 	return nil
 }
 
-func (s *anthropicStream) open(start anthropicBlock) {
+func (s *anthropicStream) open(start anthropicBlock) *openBlock {
 	block := &openBlock{anthropicBlock: anthropicBlock{Type: start.Type, Data: start.Data}}
 	if s.blocks = append(s.blocks, block); start.Type == "tool_use" {
 		// A streamed call starts with an empty object, which its parts then replace.
@@ -142,14 +147,11 @@ func (s *anthropicStream) open(start anthropicBlock) {
 			start.PartialJSON = string(start.Input)
 		}
 	}
-	s.extend(start)
+	s.extend(block, start)
+	return block
 }
 
-func (s *anthropicStream) extend(delta anthropicBlock) {
-	if len(s.blocks) == 0 {
-		s.open(anthropicBlock{Type: "text"})
-	}
-	block := s.blocks[len(s.blocks)-1]
+func (s *anthropicStream) extend(block *openBlock, delta anthropicBlock) {
 	block.written.WriteString(delta.Text + delta.Thinking)
 	if delta.Signature != "" {
 		block.Signature = delta.Signature

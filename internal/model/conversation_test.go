@@ -67,7 +67,6 @@ func TestAToolLoopStreamsAndCarriesThinkingBack(t *testing.T) {
 	first.Thinking, first.Text, first.InputTokens = "Let me see.", "Looking.", 300
 	inEachProtocol(t, []answer{first, {Text: "Both are known [E1].", InputTokens: 400}}, func(t *testing.T, server *testkit.ModelServer) {
 		session := start(t, server, "model_api_key=sesame", "retrieval_model_price=1000/2000")
-		var streamed []string
 		r := model.Request{System: "Be brief.", Messages: hello.Messages, Tools: lookup}
 		reply, err := session.Complete(t.Context(), model.Retrieval, r)
 		testkit.Must(t, err)
@@ -77,14 +76,13 @@ func TestAToolLoopStreamsAndCarriesThinkingBack(t *testing.T) {
 		var stored model.Message
 		encoded, _ := json.Marshal(reply.Message)
 		testkit.Must(t, json.Unmarshal(encoded, &stored))
-		r.OnText = func(text string) { streamed = append(streamed, text) }
 		r.Messages = append(r.Messages, stored, model.Message{Results: []model.Result{
 			{CallID: stored.Calls[1].ID, Text: "no such thing", Failed: true}, {CallID: stored.Calls[0].ID, Text: "found"},
 		}})
 		reply, err = session.Complete(t.Context(), model.Retrieval, r)
 		testkit.Must(t, err)
-		if len(streamed) < 2 || strings.Join(streamed, "") != "Both are known [E1]." || reply.Message.Text != "Both are known [E1]." {
-			t.Errorf("streamed %q, and gave %q", streamed, reply.Message.Text)
+		if reply.Message.Text != "Both are known [E1]." {
+			t.Errorf("it gave %q", reply.Message.Text)
 		}
 		second := server.Requests()[1]
 		if results := second.Last().Results; second.System != "Be brief." || results[0].Text != "found" || !strings.Contains(results[1].Text, "no such thing") ||

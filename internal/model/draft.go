@@ -21,12 +21,10 @@ const (
 
 // draft is a reply as it arrives.
 type draft struct {
-	onText func(string)
 	// limit is the output's cap in tokens, and size what has come in bytes.
 	limit, size int
 
 	text, thinking strings.Builder
-	live           liveText
 	calls          []*draftCall
 	// native gives the provider's own form of the turn, if it has one.
 	native func() []json.RawMessage
@@ -48,12 +46,6 @@ type draftCall struct {
 func (d *draft) addText(text string) {
 	d.size += len(text)
 	d.text.WriteString(text)
-	if d.onText == nil {
-		return
-	}
-	if shown := d.live.next(text); shown != "" {
-		d.onText(shown)
-	}
 }
 
 func (d *draft) addThinking(text string) {

@@ -70,7 +70,16 @@ func refusalIn(event []byte) *egress.StatusError {
 	}
 	details, _ := reply.Error.(object)
 	code, _ := details["code"].(float64)
-	return &egress.StatusError{Code: cmp.Or(int(code), 500), Message: explain(string(event))}
+	kind, _ := details["type"].(string)
+	return &egress.StatusError{Code: cmp.Or(int(code), statusOfError(kind)), Message: explain(string(event))}
+}
+
+// statusOfError goes by the types of Anthropic and OpenAI, so that what cannot pass is not tried again.
+func statusOfError(kind string) int {
+	return cmp.Or(map[string]int{
+		"invalid_request_error": 400, "authentication_error": 401, "billing_error": 402, "permission_error": 403, "not_found_error": 404,
+		"rate_limit_error": 429, "timeout_error": 504, "overloaded_error": 529,
+	}[kind], 500)
 }
 
 // explain finds the message in a refusal, in any server's wrapping.

@@ -26,6 +26,7 @@ func TestRefusalsThatMayPassAreTriedAgain(t *testing.T) {
 		"loading outlasts the retries": {append(slices.Repeat([]answer{loading}, 4), fine), 5, ""},
 		"throttled":                    {[]answer{{Status: 429, RetryAfter: "1"}, fine}, 2, ""},
 		"overloaded in the stream":     {[]answer{{Events: []string{`{"type":"error","error":{"message":"Overloaded"}}`}}, fine}, 2, ""},
+		"invalid in the stream":        {[]answer{{Events: []string{`{"type":"error","error":{"type":"invalid_request_error","message":"Wrong"}}`}}, {Status: 500}}, 1, "400"},
 		"throttled for long":           {[]answer{{Status: 429, RetryAfter: "3600"}}, 1, "try again in 1h"},
 		"broken":                       {[]answer{{Status: 500, Text: "out of memory"}}, 4, "out of memory"},
 		"a wrong key":                  {[]answer{{Status: 401, Text: strings.Repeat("x", 190) + "sesame-sesame is wrong"}}, 1, "x[redacted]"},
@@ -170,11 +171,19 @@ func TestRepliesInOtherFramings(t *testing.T) {
 		{"openai", "/v1/chat/completions", ": ping\r\n\r\nevent: chunk\r\ndata:{\"choices\":[{\"delta\":{\"content\":\"Yes.\"},\r\ndata: \"finish_reason\":\"stop\"}]}\r\n\r\n" +
 			`data: {"usage":{"prompt_tokens":30,"completion_tokens":1,"total_tokens":32,"prompt_tokens_details":{"cached_tokens":20}}}`},
 		{"anthropic", "/v1/messages", `{"type":"message","content":[{"type":"text","text":"Yes."}],"stop_reason":"end_turn","usage":{"input_tokens":10,"cache_read_input_tokens":20,"output_tokens":2}}`},
-		{"gemini", "/v1/models/small:streamGenerateContent", `data: {"candidates":[{"content":{"parts":[{"text":"Yes."}]},"finishReason":"STOP"}],` +
+		{"anthropic", "/v1/messages", "data: " + strings.Join([]string{
+			`{"type":"message_start","message":{"usage":{"input_tokens":10,"cache_read_input_tokens":20}}}`,
+			`{"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"a","name":"lookup","input":{}}}`,
+			`{"type":"content_block_start","index":1,"content_block":{"type":"text","text":"Yes."}}`,
+			`{"type":"content_block_delta","index":0,"delta":{"type":"input_json_delta","partial_json":"{\"q\":\"x\"}"}}`,
+			`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"input_tokens":null,"output_tokens":2}}`,
+		}, "\n\ndata: ")},
+		{"gemini", "/v1/models/small:streamGenerateContent", `data: {"candidates":[{"finishReason":"FINISH_REASON_UNSPECIFIED"}],"promptFeedback":{"blockReason":"BLOCKED_REASON_UNSPECIFIED"}}` + "\n\n" +
+			`data: {"candidates":[{"content":{"parts":[{"text":"Yes."}]},"finishReason":"STOP"}],` +
 			`"usageMetadata":{"promptTokenCount":30,"cachedContentTokenCount":20,"candidatesTokenCount":1,"thoughtsTokenCount":1}}` + "\r\n\r\n"},
 	} {
 		reply, err := fixed(t, map[string]string{c[1]: c[2]}, "model_provider="+c[0], "model_price=100000/500000/50000", "model_daily_cost=off").Complete(t.Context(), model.Writer, hello)
-		if err != nil || reply.Message.Text != "Yes." || reply.Usage != (model.Usage{Calls: 1, Input: 30, Output: 2, Cached: 20, Cost: 3}) {
+		if err != nil || reply.Message.Text != "Yes." || strings.Contains(c[2], "tool_use") && !slices.Equal(callsOf(reply.Message), []string{`lookup {"q":"x"}`}) || reply.Usage != (model.Usage{Calls: 1, Input: 30, Output: 2, Cached: 20, Cost: 3}) {
 			t.Errorf("%s gave %+v, %v", c[2], reply, err)
 		}
 	}

@@ -13,7 +13,7 @@ var offered = []Tool{{Name: "f"}}
 
 func checkMessage(t *testing.T, m Message) {
 	t.Helper()
-	if at, marker := firstOf(m.Text, liveMarkers); at >= 0 {
+	if at, marker := firstOf(m.Text, append([]string{thinkOpen, thinkClose}, callOpeners...)); at >= 0 {
 		t.Errorf("%s is left in %q", marker, m.Text)
 	}
 	seen := map[string]bool{"": true}
@@ -50,19 +50,13 @@ func FuzzReplies(f *testing.F) {
 	})
 }
 
-// What is shown does not depend on where the stream is cut.
+// No thinking and no call is left in a text.
 func FuzzText(f *testing.F) {
-	f.Add(`a<think>b<tool_call></think>c<t[<tool_call><function=f><parameter=p>1</parameter></function>`, 4)
-	f.Add(`[TOOL_CALLS][{"name":"f","arguments":"{}"}]`, 9)
-	f.Fuzz(func(t *testing.T, text string, cut int) {
-		cut = min(max(cut, 0), len(text))
-		shown := ""
-		d := &draft{onText: func(piece string) { shown += piece }}
-		d.addText(text[:cut])
-		d.addText(text[cut:])
-		if whole := new(liveText).next(text); shown != whole {
-			t.Errorf("%q was shown in pieces, and %q whole", shown, whole)
-		}
+	f.Add(`a<think>b<tool_call></think>c<t[<tool_call><function=f><parameter=p>1</parameter></function>`)
+	f.Add(`[TOOL_CALLS][{"name":"f","arguments":"{}"}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		d := &draft{}
+		d.addText(text)
 		m, _ := d.message("m", Request{Tools: offered})
 		checkMessage(t, m)
 		if least, most := leastTokens(text), EstimateText(text); least > most {

@@ -114,7 +114,7 @@ func geminiReader(d *draft) func([]byte) error {
 		if u := chunk.UsageMetadata; u != nil {
 			d.usage = Usage{Input: u.PromptTokenCount, Output: u.CandidatesTokenCount + u.ThoughtsTokenCount, Cached: u.CachedContentTokenCount}
 		}
-		reason := chunk.PromptFeedback.BlockReason
+		reason := strings.TrimPrefix(chunk.PromptFeedback.BlockReason, "BLOCKED_REASON_UNSPECIFIED")
 		if len(chunk.Candidates) > 0 {
 			reason = cmp.Or(reason, chunk.Candidates[0].FinishReason)
 			for _, part := range chunk.Candidates[0].Content.Parts {
@@ -124,10 +124,10 @@ func geminiReader(d *draft) func([]byte) error {
 			}
 		}
 		switch reason {
-		case "":
+		case "", "FINISH_REASON_UNSPECIFIED":
 			return nil
 		case "STOP":
-		case "MAX_TOKENS":
+		case "MAX_TOKENS", "CONTINUATION":
 			d.cutShort = true
 		case "MALFORMED_FUNCTION_CALL":
 			d.addCall("", "")

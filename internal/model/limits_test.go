@@ -118,12 +118,20 @@ func TestTheKillSwitchEndsAStreamAndRefusesTheNextCall(t *testing.T) {
 		"file":    {func(c *config.Config) error { return os.WriteFile(c.StopFile(), nil, 0o600) }, (*config.Config).ResumeModels},
 		"setting": {func(c *config.Config) error { return c.Store("model_stop", "true") }, func(c *config.Config) error { return c.Store("model_stop", "") }},
 	} {
-		server := testkit.NewModelServer(t, inTurn(answer{Text: "It", Hang: true}, costly))
+		script, running := inTurn(answer{Text: "It", Hang: true}, costly), make(chan *config.Config, 1)
+		server := testkit.NewModelServer(t, func(r testkit.ModelRequest) answer {
+			if len(running) > 0 {
+				if err := turn[0](<-running); err != nil {
+					t.Error(err)
+				}
+			}
+			return script(r)
+		})
 		a := testkit.NewApp(t, server.Settings()...)
-		session, r := a.Models().Start(), hello
-		r.OnText = func(string) { testkit.Must(t, turn[0](a.Config)) }
+		session := a.Models().Start()
+		running <- a.Config
 		for range 2 {
-			if _, err := session.Complete(t.Context(), model.Writer, r); !errors.Is(err, model.ErrStopped) {
+			if _, err := session.Complete(t.Context(), model.Writer, hello); !errors.Is(err, model.ErrStopped) {
 				t.Errorf("the %s gave %v", name, err)
 			}
 		}

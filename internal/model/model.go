@@ -50,9 +50,6 @@ type Request struct {
 	Tools []Tool
 	// MaxOutput caps the reply, in tokens; 1024 if it is 0.
 	MaxOutput int
-	// OnText receives text as it arrives, on the caller's goroutine. It shows
-	// progress: only the [Reply] is sure to be free of thinking and of calls.
-	OnText func(string)
 }
 
 // Message is one turn: the user's, with Text or Results, or the assistant's,

@@ -66,15 +66,10 @@ func TestWhatServersLeaveInAReply(t *testing.T) {
 		), "", []string{x, y}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, shown := hello, ""
-			r.OnText = func(text string) { shown += text }
-			reply, err := start(t, testkit.NewModelServer(t, inTurn(c.answer))).Complete(t.Context(), model.Retrieval, r)
+			reply, err := start(t, testkit.NewModelServer(t, inTurn(c.answer))).Complete(t.Context(), model.Retrieval, hello)
 			testkit.Must(t, err)
 			if diff := cmp.Diff(c.calls, callsOf(reply.Message)); diff != "" || reply.Message.Text != c.text {
 				t.Errorf("the text is %q\n%s", reply.Message.Text, diff)
-			}
-			if strings.Contains(shown, "think>") || strings.Contains(shown, "tool_call") || strings.Contains(shown, "maybe") && name != "no opening tag" {
-				t.Errorf("%q was shown", shown)
 			}
 			if calls := reply.Message.Calls; len(calls) > 1 && (calls[0].ID == calls[1].ID || calls[0].ID == "") {
 				t.Errorf("the ids are %q and %q", calls[0].ID, calls[1].ID)

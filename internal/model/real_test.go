@@ -20,18 +20,17 @@ func TestARealModel(t *testing.T) {
 	for _, provider := range []string{config.OpenAI, config.Anthropic} {
 		t.Run(provider, func(t *testing.T) {
 			session := testkit.NewApp(t, testkit.RealModel(t, "model_provider="+provider)...).Models().Start()
-			shown := ""
 			r := model.Request{Messages: []model.Message{model.User("Call the lookup tool for Heartbleed.")}, Tools: lookup, MaxOutput: 60}
 			reply, err := session.Complete(t.Context(), model.Retrieval, r)
 			if testkit.Must(t, err); len(reply.Message.Calls) == 0 || reply.Message.Calls[0].Problem != "" {
 				t.Fatalf("it gave %+v", reply.Message)
 			}
 			r.Messages = append(r.Messages, reply.Message, model.Message{Results: []model.Result{{CallID: reply.Message.Calls[0].ID, Text: "It is a flaw in OpenSSL."}}})
-			r.Tools, r.MaxOutput, r.OnText = nil, 4, func(text string) { shown += text }
+			r.Tools, r.MaxOutput = nil, 4
 			r.Messages = append(r.Messages, model.User("Describe it at length."))
 			reply, err = session.Complete(t.Context(), model.Retrieval, r)
-			if testkit.Must(t, err); !reply.CutShort || shown == "" || strings.TrimSpace(shown) != reply.Message.Text {
-				t.Errorf("it showed %q, and gave %+v", shown, reply)
+			if testkit.Must(t, err); !reply.CutShort || reply.Message.Text == "" {
+				t.Errorf("it gave %+v", reply)
 			}
 			if used := reply.Usage; used.Estimated || used.Output != 4 || used.Input < 30 || used.Input > model.Estimate(r) {
 				t.Errorf("it used %+v, of an estimated %d", used, model.Estimate(r))

@@ -101,7 +101,7 @@ func (s *server) complete(ctx context.Context, r Request) (*Reply, Usage, error)
 func (s *server) persist(ctx context.Context, r Request) (*draft, error) {
 	started := time.Now()
 	for attempt := 0; ; attempt++ {
-		d := &draft{onText: r.OnText, limit: r.MaxOutput}
+		d := &draft{limit: r.MaxOutput}
 		err := s.attempt(ctx, r, d)
 		refusal, refused := errors.AsType[*egress.StatusError](err)
 		if !refused || d.size > 0 {

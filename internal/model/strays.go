@@ -129,37 +129,3 @@ func jsonCalls(text string) (calls []*draftCall) {
 	}
 	return calls
 }
-
-// liveText keeps tagged thinking and calls out of text that is shown as it arrives.
-type liveText struct {
-	// held may be the start of a marker.
-	held            string
-	hidden, calling bool
-}
-
-var liveMarkers = append([]string{thinkOpen, thinkClose}, callOpeners...)
-
-func (l *liveText) next(text string) string {
-	var shown strings.Builder
-	text, l.held = l.held+text, ""
-	for text != "" && !l.calling {
-		at, marker := firstOf(text, liveMarkers)
-		if at < 0 {
-			at = len(text)
-			if start := strings.LastIndexAny(text, "<["); start >= 0 &&
-				slices.ContainsFunc(liveMarkers, func(m string) bool { return strings.HasPrefix(m, text[start:]) }) {
-				at, l.held = start, text[start:]
-			}
-		}
-		if !l.hidden {
-			shown.WriteString(text[:at])
-		}
-		if marker == thinkOpen || marker == thinkClose {
-			l.hidden = marker == thinkOpen
-		} else {
-			l.calling = marker != "" && !l.hidden
-		}
-		text = text[at+len(marker)+len(l.held):]
-	}
-	return shown.String()
-}
