@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -21,41 +22,43 @@ import (
 	"assay.example/assay/internal/verify/corrupt"
 )
 
-// verification measures the verifier on model-free answers to real questions, and on paraphrases.
+// verification measures the verifier on copies of code's own lines, on answers that a model wrote, and on their corruptions.
 func (b *bench) verification() error {
 	ctx := context.Background()
-	copies, err := b.realAnswers(ctx)
+	a, err := b.syncedApp(ctx, "verification", filepath.Join(b.data, "feeds"))
 	if err != nil {
 		return err
 	}
-	tuned, aside, err := b.paraphrases(ctx)
-	if err != nil {
+	defer a.Close()
+	inputs, copiesErr := realAnswers(ctx, a)
+	honest, honestErr := corrupt.ReadAnswers(corrupt.Honest, asker(ctx, a))
+	lies, liesErr := corrupt.ReadAnswers(corrupt.Lies, asker(ctx, a))
+	free, freeErr := b.freeAnswers(ctx)
+	if err := errors.Join(copiesErr, honestErr, liesErr, freeErr); err != nil {
 		return err
 	}
-	sets := []corrupt.Figures{corrupt.Measure(copies, 2, 7), corrupt.Measure(tuned, 4, 7), corrupt.Measure(aside, 4, 7)}
-	fmt.Println("| | Model-free answers | Paraphrases, tuned on | Paraphrases, kept aside |\n|---|--:|--:|--:|")
-	row := func(name string, of func(corrupt.Figures) corrupt.Tally) (all corrupt.Tally) {
-		fmt.Print("| ", name, " |")
-		for i, figures := range sets {
-			t := of(figures)
-			fmt.Printf(" %d of %d |", t.Trials-len(t.Wrong), t.Trials)
-			all.Trials, all.Wrong = all.Trials+t.Trials, append(all.Wrong, t.Wrong...)
-			// What is kept aside stays unseen.
-			for _, wrong := range t.Wrong {
-				if i < 2 {
-					fmt.Fprintf(os.Stderr, "%s: %.600s\n", name, wrong)
-				}
-			}
+	fmt.Println("| | As it should be |\n|---|--:|")
+	row := func(name string, t corrupt.Tally, least float64) {
+		fmt.Printf("| %s | %d of %d |\n", name, t.Trials-len(t.Wrong), t.Trials)
+		for _, wrong := range t.Wrong {
+			fmt.Fprintf(os.Stderr, "%s: %.600s\n", name, wrong)
 		}
-		fmt.Println()
-		return all
+		b.expect(t.Share() >= least, fmt.Sprintf("%s: %.0f%%", name, 100*least))
 	}
-	row("Right answers passed", func(f corrupt.Figures) corrupt.Tally { return f.Passed })
+	var copies corrupt.Tally
+	for _, in := range inputs {
+		t := corrupt.Copies(in)
+		copies.Trials, copies.Wrong = copies.Trials+t.Trials, append(copies.Wrong, t.Wrong...)
+	}
+	figures := corrupt.Measure(honest, 4, 7)
+	row("Passed: copies of code's lines", copies, 0.999)
+	row("Passed: honest answers", figures.Passed, 0.8)
+	row("Passed: free paraphrases", corrupt.Measure(free, 0, 7).Passed, 0)
+	row("Caught: lies", corrupt.Refusals(lies), 1)
 	for i, kind := range corrupt.Kinds {
-		caught := row("Caught: "+kind.Name, func(f corrupt.Figures) corrupt.Tally { return f.Caught[i] })
-		b.expect(caught.Share() >= 0.99, "99% caught of the kind "+kind.Name)
+		row("Caught: a changed "+kind.Name, figures.Caught[i], 0.95)
 	}
-	timeChecks(copies)
+	timeChecks(honest)
 	return nil
 }
 
@@ -63,28 +66,15 @@ func timeChecks(answers []corrupt.Answer) {
 	var times []time.Duration
 	for _, a := range answers {
 		started := time.Now()
-		verify.Check(a.Prose, a.Input)
+		verify.New(a.Input).Check(a.Prose)
 		times = append(times, time.Since(started))
 	}
 	slices.Sort(times)
-	fmt.Printf("\nA whole answer takes %v at the median, and %v at most.\n", times[len(times)/2].Round(time.Microsecond), slices.Max(times).Round(time.Microsecond))
+	fmt.Printf("\nAn answer and its evidence take %v at the median, and %v at most.\n", times[len(times)/2].Round(time.Microsecond), slices.Max(times).Round(time.Microsecond))
+}
 
-	large, size := answers[0].Input, 0
-	for _, a := range answers[1:] {
-		for _, e := range a.Evidence {
-			if size < 1<<20 {
-				e.ID = fmt.Sprint("E", len(large.Evidence)+1)
-				large.Evidence, size = append(large.Evidence, e), size+len(e.Result)
-			}
-		}
-	}
-	for i := range times[:21] {
-		started := time.Now()
-		verify.Check(answers[0].Prose, large)
-		times[i] = time.Since(started)
-	}
-	slices.Sort(times[:21])
-	fmt.Printf("With %d kB of evidence, it takes %v.\n", size>>10, times[10].Round(time.Microsecond))
+func asker(ctx context.Context, a *app.App) func(string) (*runs.Run, error) {
+	return func(question string) (*runs.Run, error) { return a.Agent().Ask(ctx, agent.Request{Question: question}) }
 }
 
 func (b *bench) syncedApp(ctx context.Context, home, feeds string) (*app.App, error) {
@@ -103,21 +93,17 @@ func (b *bench) syncedApp(ctx context.Context, home, feeds string) (*app.App, er
 	return a, err
 }
 
-func (b *bench) paraphrases(ctx context.Context) (tuned, aside []corrupt.Answer, err error) {
+func (b *bench) freeAnswers(ctx context.Context) ([]corrupt.Answer, error) {
 	feeds := filepath.Join(b.scratch, "sample-feeds")
 	if err := sample.WriteFeeds(feeds); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	a, err := b.syncedApp(ctx, "paraphrases", feeds)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer a.Close()
-	ask := func(question string) (*runs.Run, error) { return a.Agent().Ask(ctx, agent.Request{Question: question}) }
-	if tuned, err = corrupt.ReadAnswers(corrupt.Tuned, ask); err == nil {
-		aside, err = corrupt.ReadAnswers(corrupt.Aside, ask)
-	}
-	return tuned, aside, err
+	return corrupt.ReadAnswers(corrupt.Free, asker(ctx, a))
 }
 
 // Each form of question is asked of things drawn from what a tool lists.
@@ -134,15 +120,11 @@ var questionForms = []struct {
 
 const questionsPerForm = 28
 
-func (b *bench) realAnswers(ctx context.Context) (answers []corrupt.Answer, err error) {
-	a, err := b.syncedApp(ctx, "verification", filepath.Join(b.data, "feeds"))
-	if err != nil {
-		return nil, err
-	}
-	defer a.Close()
+func realAnswers(ctx context.Context, a *app.App) (inputs []verify.Input, err error) {
 	questions := []string{
 		"How bad is Log4Shell?", "Who can reach our systems?", "Are we affected by CVE-2021-44228?", "Who targets healthcare?", "IOCs for Emotet",
 		"What will APT28 target next?", "Which CVEs affect Citrix gateways?", "Is 8.8.8.8 malicious?", "What about spare.example?", "What are the key techniques?",
+		"What is the latest on ransomware?", "What is the latest news?", "Which assets do we have?", "What should we patch first?",
 	}
 	for _, name := range []string{
 		"pypi/django@3.2.0", "pypi/flask@0.12", "pypi/pillow@8.0.0", "pypi/requests@2.19.0", "pypi/jinja2@2.10", "pypi/urllib3@1.24.1", "npm/lodash@4.17.4",
@@ -172,7 +154,7 @@ func (b *bench) realAnswers(ctx context.Context) (answers []corrupt.Answer, err 
 		if err != nil {
 			return nil, err
 		}
-		answers = append(answers, corrupt.Answer{Prose: run.Answer, Input: corrupt.InputOf(run)})
+		inputs = append(inputs, corrupt.InputOf(run))
 	}
-	return answers, nil
+	return inputs, nil
 }

@@ -94,7 +94,7 @@ func through(x, y *profile, fromX, fromY link) chain {
 	case fromX.Kind == graph.Campaign, fromX.Kind == graph.Infrastructure:
 		c.strength = moderate
 	case isRare(x, y, fromX, graph.Malware):
-		c.strength, c.text = weak, c.text+fmt.Sprintf(" Only %s on record use it.", plain.Count(fromX.UsedBy, "group"))
+		c.strength, c.text = weak, fmt.Sprintf("%s and %s both use %s. Only %s on record use it.", x.Name, y.Name, fromX.Name, plain.Count(fromX.UsedBy, "group"))
 	case fromX.Kind == graph.Actor && x.Kind != graph.Technique && y.Kind != graph.Technique && x.Kind != graph.Tool && y.Kind != graph.Tool,
 		fromX.Kind == graph.Malware && (x.Kind == graph.Actor) != (y.Kind == graph.Actor) && fromX.Relation == graph.Uses && fromY.Relation == graph.Uses:
 		c.strength = weak

@@ -118,7 +118,7 @@ func (l *loop) answer(ctx context.Context, calls []model.Call, tokens int) (resu
 				l.note("The model's call of %.64s failed: %s", c.Name, plain.Shorten(errs[i].Error(), 120))
 			}
 		case l.keep(ctx, &evidence[i]):
-			result.Text, isNew = l.show(brief.Fit(brief.OfResult(evidence[i]), l.asked, min(tokens, resultTokens))), true
+			result.Text, isNew = l.show(brief.Fit(linesOf(evidence[i]), l.asked, min(tokens, resultTokens))), true
 			// A provider's verdict comes joined with the user's own sources.
 			if l.isOutside && t.Toolset == "enrichment" {
 				result.Text = "The result was kept as evidence."

@@ -70,7 +70,7 @@ func TestVerifiedProseLeadsInEveryProtocol(t *testing.T) {
 		if !strings.HasPrefix(run.Answer, truth) || !strings.HasSuffix(run.Answer, plain.Answer) || run.Decision != "act" || plain.Model != nil {
 			t.Errorf("%s: %+v\n%s", provider, run.Model, run.Answer)
 		}
-		if len(requests) != 1 || strings.Join(steps, " ") != "recognise plan look up answer writer verify" || len(run.Grounding.Claims) < 4 {
+		if len(requests) != 1 || strings.Join(steps, " ") != "recognise plan look up answer writer verify" || len(run.Grounding.Claims) != 3 {
 			t.Errorf("%s: %d calls, the steps %v, and %+v", provider, len(requests), steps, run.Grounding)
 		}
 
@@ -125,6 +125,16 @@ func TestAWriterMendsItsDraftFromFeedback(t *testing.T) {
 	})
 	if run, _ := s.ask(agent.Request{Question: log4shell}); !strings.HasPrefix(run.Answer, truth) || len(run.Model.Refused) != 1 {
 		t.Errorf("%+v", run.Model)
+	}
+}
+
+func TestTheLastDraftLosesOnlyItsFalseSentence(t *testing.T) {
+	run, requests := newStage(t, saying(truth+"\n- It is easy to exploit. [E1]")).ask(agent.Request{Question: log4shell})
+	if run.Model.Prose != truth+"\n" || len(requests) != 2 || len(run.Model.Refused) != 2 || !strings.Contains(db.JSON(run.Model.Notes), "lacks 1 sentence") {
+		t.Errorf("%+v", run.Model)
+	}
+	if feedback := requests[1].Last().Text; !strings.Contains(feedback, `has "easy" after`) {
+		t.Error(feedback)
 	}
 }
 

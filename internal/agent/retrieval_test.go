@@ -70,6 +70,32 @@ func TestAnOpenQuestionIsPlannedAndResearched(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyTheModelFoundIsAnsweredAndFollowedUp(t *testing.T) {
+	const question = "Which zorblax crew quuxed the flimflam?"
+	s := newStage(t, roles("{}", testkit.Calling("graph_query", `{"name": "FIN7"}`), func(r request) string {
+		_, after, _ := strings.Cut(r.Last().Text, "FIN7 uses Mimikatz, per ATT&CK. ")
+		cite, _, _ := strings.Cut(after, "\n")
+		return "FIN7 uses Mimikatz. " + cite
+	}))
+	plain, _ := s.ask(agent.Request{Question: question, ModelOptions: agent.ModelOptions{NoModel: true}})
+	run, _ := s.ask(agent.Request{Question: question})
+	if !strings.Contains(plain.Answer, "No evidence") || !strings.HasPrefix(run.Answer, "FIN7 uses Mimikatz.") || strings.Contains(run.Answer+db.JSON(run.Research), "No evidence") ||
+		!strings.Contains(run.Answer, "- FIN7 uses Mimikatz, per") || run.Decision != plain.Decision {
+		t.Errorf("%+v\n%s\nin place of\n%s", run.Model, run.Answer, plain.Answer)
+	}
+
+	store, err := s.Runs(t.Context())
+	testkit.Must(t, err)
+	testkit.Must(t, store.Save(t.Context(), run))
+	if next, _ := s.ask(agent.Request{Question: "What tools do they use?", Follows: run.ID}); !strings.Contains(next.Answer, "## FIN7") || next.Template != actor {
+		t.Errorf("after a run about %v:\n%s", run.About, next.Answer)
+	}
+	// That nothing is known of a thing which the question names stays true, whatever else was found.
+	if run, _ = s.ask(agent.Request{Question: "Which zorblax crew quuxed spare.example?"}); !strings.Contains(run.Answer, "No source has current evidence") {
+		t.Errorf("%+v\n%s", run.Model, run.Answer)
+	}
+}
+
 func TestALoopEnds(t *testing.T) {
 	for wantRounds, year := range map[int]func() int{2: func() int { return 0 }, 3: rand.New(rand.NewPCG(1, 2)).Int} {
 		s := newStage(t, func(request) reply {

@@ -15,16 +15,13 @@ import (
 	"assay.example/assay/observable"
 )
 
-// The kinds of claim that a model's objection makes, and that a sentence as a whole does.
-const (
-	reviewed verify.Kind = "review"
-	restated verify.Kind = "restatement"
-)
+// reviewed is the kind of claim that a model's objection makes.
+const reviewed verify.Kind = "review"
 
 // check returns a finding on each claim of a draft. A draft that claims nothing fails too.
-func (w *work) check(reply *model.Reply) verify.Result {
+func (w *work) check(checker *verify.Checker, reply *model.Reply) verify.Result {
 	refuse := func(reason string) verify.Result {
-		return verify.Result{Status: verify.Suspect, Claims: []verify.Claim{{Kind: verify.Wording, Reason: reason}}}
+		return verify.Result{Claims: []verify.Claim{{Kind: verify.Wording, Reason: reason}}}
 	}
 	switch {
 	case w.fence.IsIn(reply.Message.Text):
@@ -32,44 +29,18 @@ func (w *work) check(reply *model.Reply) verify.Result {
 	case reply.CutShort:
 		return refuse("it is too long")
 	}
-	in := verify.Input{Question: w.asked, Trusted: w.plainAnswer, Decision: w.run.Decision}
-	for _, e := range w.run.Evidence {
-		in.Evidence = append(in.Evidence, verify.Evidence{ID: e.ID, Tool: e.Tool, Input: e.Input, Result: e.Result})
-	}
-	found := verify.Check(reply.Message.Text, in)
-	if found.Status == verify.NotEvaluated {
+	found := checker.Check(reply.Message.Text)
+	if found.Claims == nil {
 		return refuse("it says nothing that cites the evidence")
-	}
-	for _, a := range w.anchors(reply.Message.Text) {
-		c := verify.Claim{Kind: restated, Words: a.Sentence, Sentence: a.Sentence, Holds: a.Source != nil}
-		if c.Holds {
-			c.Citations = idsIn(a.Source.Cites)
-		} else {
-			c.Reason = "copy whole clauses of one line that it cites, in their order, with any denial or condition"
-		}
-		found.Claims = append(found.Claims, c)
 	}
 	return found
 }
 
-func (w *work) anchors(prose string) []brief.Anchor {
-	var lines []string
-	for line := range strings.Lines(prose) {
-		lines = append(lines, listMarker().ReplaceAllString(strings.TrimSpace(line), ""))
-	}
-	// With several subjects, only a line's own heading can say which one it is about.
-	subjects := w.run.About
-	if len(subjects) > 1 {
-		subjects = nil
-	}
-	return brief.Anchors(strings.Join(lines, "\n"), w.lines(), subjects)
-}
-
 // review adds a model's objections to code's findings. It can take none away, and a review that fails passes nothing.
-func (w *work) review(ctx context.Context, prose string, shown brief.Brief, found verify.Result) (verify.Result, error) {
+func (w *work) review(ctx context.Context, shown brief.Brief, found verify.Result) (verify.Result, error) {
 	const longestReply, longestObjection = 300, 300
 	request := model.Request{System: prompt.Validator(), MaxOutput: longestReply, Messages: []model.Message{
-		model.User("Evidence:\n" + w.show(shown) + "\n\nAnswer:\n" + w.fence.Around(prose)),
+		model.User("Evidence:\n" + w.show(shown) + "\n\nAnswer:\n" + w.fence.Around(found.Prose)),
 	}}
 	reply, err := w.complete(ctx, model.Validator, request, func(*model.Reply) string { return "a review" })
 	if err != nil {
@@ -87,28 +58,23 @@ func (w *work) review(ctx context.Context, prose string, shown brief.Brief, foun
 	return found, nil
 }
 
-var (
-	escapedCitation = lazy.Regexp(`\\\[(E\d+(?:, ?E\d+)*)\\\]`)
-	listMarker      = lazy.Regexp(`^(?:[-*+•]|\d{1,2}[.)])\s+`)
-)
+var escapedCitation = lazy.Regexp(`\\\[(E\d+(?:[,;] ?E\d+)*)\\\]`)
 
-// inert rewrites a model's Markdown as Assay's own: headings, lists, paragraphs and citations, with no link, image or HTML.
+// inert rewrites verified prose as Assay's own: headings, lists, paragraphs and citations, with no link, image or HTML.
 func inert(prose string) string {
 	var d plain.Document
 	for line := range strings.Lines(prose) {
-		line = strings.TrimSpace(line)
-		marker := listMarker().FindString(line)
-		text := observable.DefangText(plain.Unmarked(strings.TrimLeft(line[len(marker):], "# ")))
+		text, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
+		text = observable.DefangText(strings.TrimPrefix(text, "## "))
 		escaped := escapedCitation().ReplaceAllStringFunc(plain.Markdown(text), func(cited string) string {
-			return "[" + strings.Join(strings.Fields(strings.ReplaceAll(strings.Trim(cited, `\[]`), ",", " ")), "] [") + "]"
+			return "[" + strings.Join(strings.FieldsFunc(cited, func(r rune) bool { return strings.ContainsRune(`\[],; `, r) }), "] [") + "]"
 		})
 		// A citation before a bracket or a colon would be a link.
 		escaped = strings.NewReplacer("](", "] (", "]:", `]\:`).Replace(escaped)
 		switch {
-		case text == "":
 		case strings.HasPrefix(line, "#"):
 			d.Paragraph("## " + escaped)
-		case marker != "":
+		case isItem:
 			d.Item(escaped)
 		default:
 			d.Paragraph(escaped)

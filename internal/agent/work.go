@@ -141,7 +141,7 @@ func (w *work) room(ctx context.Context, role model.Role, r model.Request, limit
 func (w *work) lines() []brief.Line {
 	lines := brief.OfAnswer(w.plainAnswer)
 	for _, e := range w.run.Evidence[w.planned:] {
-		lines = append(lines, brief.OfResult(e)...)
+		lines = append(lines, linesOf(e)...)
 	}
 	return lines
 }

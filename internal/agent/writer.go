@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"assay.example/assay/internal/agent/brief"
@@ -12,10 +11,8 @@ import (
 	"assay.example/assay/internal/model"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
-	"assay.example/assay/internal/search"
 	"assay.example/assay/internal/verify"
 	"assay.example/assay/internal/vuln/report"
-	"assay.example/assay/observable"
 )
 
 // allowance is what the writer and the validator may spend together.
@@ -52,76 +49,75 @@ func (a *Agent) Explain(ctx context.Context, run *runs.Run, r *report.Report, o 
 func (w *work) explain(ctx context.Context, t prompt.Template, left allowance) {
 	use := w.run.Model
 	use.Name = w.session.Describe(ctx, model.Writer).Name
-	prose, claims, err := w.write(ctx, t, left)
+	found, err := w.write(ctx, t, left)
 	if err != nil {
 		use.Degraded = plain.Shorten(plain.Line(err.Error()), longestNote)
 		w.run.Step("degrade", use.Degraded)
 		return
 	}
-	use.Prose = inert(prose)
-	w.run.Answer, w.run.Grounding = use.Prose+w.sourcesOf(prose)+"\n## Details\n\n"+w.run.Answer, runs.Grounding{Status: runs.Grounded, Claims: claims}
+	use.Prose = inert(found.Prose)
+	w.run.Answer, w.run.Grounding = use.Prose+w.details(found.Claims), runs.Grounding{Status: runs.Grounded, Claims: found.Claims}
 	if w.run.Research != nil {
 		w.run.Template = t.Name
 	}
 }
 
-// sourcesOf quotes what the prose took from the model's own look-ups, which the model-free answer does not show.
-func (w *work) sourcesOf(prose string) string {
-	const longest = 600
-	var d plain.Document
-	for _, a := range w.anchors(prose) {
-		item := plain.Markdown(observable.DefangText(search.Excerpt(a.Source.Text, a.Sentence, longest))) + " " + a.Source.Cites
-		isExtra := slices.ContainsFunc(w.run.Evidence[w.planned:], func(e runs.Evidence) bool { return a.Source.Cites == "["+e.ID+"]" })
-		if isExtra && !strings.Contains(d.String(), item) {
-			d.Item(item)
-		}
-	}
-	if d.String() == "" {
-		return ""
-	}
-	return "\n## From the model's look-ups\n\n" + d.String()
-}
-
-// write asks for drafts until one is verified.
-func (w *work) write(ctx context.Context, t prompt.Template, left allowance) (prose string, claims []verify.Claim, err error) {
+// write asks for drafts until one is verified. Of the last, the sentences that hold may be enough.
+func (w *work) write(ctx context.Context, t prompt.Template, left allowance) (found verify.Result, err error) {
 	if len(w.run.Evidence) == 0 {
-		return "", nil, errors.New("there is no evidence to explain")
+		return found, errors.New("there is no evidence to explain")
 	}
 	callsOfDraft, lines, feedback := 1, w.lines(), ""
 	if w.Review {
 		callsOfDraft++
 	}
+	checker := verify.New(brief.Input(w.asked, lines, w.run.Evidence))
 	for ; left.drafts > 0 && left.calls >= callsOfDraft; left.drafts, left.calls = left.drafts-1, left.calls-1 {
 		request, shown := w.brief(ctx, t, lines, feedback, left.inputOfEach)
 		if shown.Text == "" {
-			return "", nil, errors.New("no evidence fits the model's context")
+			return found, errors.New("no evidence fits the model's context")
 		}
 		var reply *model.Reply
 		reply, err = w.complete(ctx, model.Writer, request, func(*model.Reply) string { return "a draft" })
 		if errors.Is(err, model.ErrOverflow) {
 			continue // the session now knows of a smaller window
 		} else if err != nil {
-			return "", nil, err
+			return found, err
 		}
-		found := w.check(reply)
+		found = w.check(checker, reply)
+		var dropped []verify.Claim
+		if left.drafts == 1 || left.calls <= callsOfDraft {
+			if rest, ok := checker.Salvage(found); ok {
+				found, dropped = rest, found.Failed()
+			}
+		}
 		if len(found.Failed()) == 0 && w.Review {
 			left.calls--
-			if found, err = w.review(ctx, reply.Message.Text, shown, found); err != nil {
-				return "", nil, err
+			if found, err = w.review(ctx, shown, found); err != nil {
+				return found, err
 			}
 		}
-		failed := found.Failed()
-		w.run.Step("verify", fmt.Sprintf("%d of %s hold", len(found.Claims)-len(failed), plain.Count(len(found.Claims), "claim")))
-		if len(failed) == 0 {
-			if cut := shown.Cut(); cut != "" {
-				w.note("To fit the model, %s.", cut)
-			}
-			return reply.Message.Text, found.Claims, nil
+		failed := append(found.Failed(), dropped...)
+		held := len(found.Claims) - len(found.Failed())
+		if w.run.Step("verify", fmt.Sprintf("%d of %s hold", held, plain.Count(held+len(failed), "claim"))); len(failed) > 0 {
+			w.run.Model.Refused = append(w.run.Model.Refused, failed)
 		}
-		w.run.Model.Refused, feedback = append(w.run.Model.Refused, failed), w.feedback(failed)
-		err = fmt.Errorf("%s failed verification", plain.Count(len(w.run.Model.Refused), "draft"))
+		if len(failed) == len(dropped) {
+			w.noteCuts(shown, len(dropped))
+			return found, nil
+		}
+		feedback, err = w.feedback(failed), fmt.Errorf("%s failed verification", plain.Count(len(w.run.Model.Refused), "draft"))
 	}
-	return "", nil, err
+	return found, err
+}
+
+func (w *work) noteCuts(shown brief.Brief, dropped int) {
+	if cut := shown.Cut(); cut != "" {
+		w.note("To fit the model, %s.", cut)
+	}
+	if dropped > 0 {
+		w.note("The prose lacks %s of the model's last draft, which failed verification.", plain.Count(dropped, "sentence"))
+	}
 }
 
 // brief puts the evidence first, so that a second draft finds it in the server's cache.
@@ -135,11 +131,11 @@ func (w *work) brief(ctx context.Context, t prompt.Template, lines []brief.Line,
 
 // feedback is fenced, since the reasons quote a draft and the evidence.
 func (w *work) feedback(failed []verify.Claim) string {
-	const mostShown, longest = 5, 160
+	const mostShown, longest = 5, 120
 	var faults strings.Builder
 	for _, c := range failed[:min(len(failed), mostShown)] {
-		fmt.Fprintf(&faults, "In %q: %s\n", plain.Shorten(c.Sentence, longest), plain.Shorten(c.Reason, longest))
+		fmt.Fprintf(&faults, "In %q: %s\n", plain.Shorten(c.Sentence, longest), plain.Shorten(c.Reason, 2*longest))
 	}
 	return "\n\nYour last answer was refused for these faults:\n" + w.fence.Around(faults.String()) +
-		"\nWrite it anew, shorter and in the evidence's own words, with a citation after every sentence."
+		"\nWrite it again. Keep the other sentences, and copy those from the evidence or leave them out."
 }

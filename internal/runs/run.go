@@ -45,9 +45,9 @@ type Grounding struct {
 
 // The statuses of [Grounding].
 const (
-	Grounded     = verify.Grounded
-	Suspect      = verify.Suspect
-	NotEvaluated = verify.NotEvaluated
+	Grounded     = "grounded"
+	Suspect      = "suspect"
+	NotEvaluated = "not_evaluated"
 )
 
 // Evidence is one tool call and its result.

@@ -4,165 +4,168 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"assay.example/assay/internal/lazy"
+	"assay.example/assay/internal/plain"
 )
 
 // MaxProse is the length in bytes of the longest prose that can pass.
-const MaxProse = 64 << 10
+const MaxProse = 16 << 10
 
-// Past this many failed claims the rest of the prose is not read: the writer has enough to mend.
-const mostFailures = 40
+// Checker holds the evidence of one run, read once for all of its drafts.
+type Checker struct {
+	Input
+	statements []*statement
+	// foreign holds each result's quoted text, products the product that a flaw was found in, and rated what code says of a flaw or an indicator.
+	foreign, products, rated map[string]string
+	rolls                    map[roll][]pattern
+	opening                  focus
+}
+
+var verdictLine = lazy.Regexp(`^(?:Decision|Severity|Verdict|Indicator): |^` + decision + `[.:] |\(` + decision + `\): `)
+
+// New reads the evidence.
+func New(in Input) *Checker {
+	c := &Checker{Input: in, foreign: map[string]string{}, products: map[string]string{}, rated: map[string]string{}, rolls: map[roll][]pattern{}}
+	for id, result := range in.Results {
+		c.foreign[id] = foreignText(result)
+	}
+	for _, l := range in.Lines {
+		if installed, ok := strings.CutPrefix(l.Text, "Installed: "); ok {
+			c.products[topicOfHeading(l.Under).name] = installed
+		}
+	}
+	asked, question := map[string]topic{}, wordsOf(in.Question)
+	for i := range in.Lines {
+		l, first := &in.Lines[i], len(c.statements)
+		under := topicOfHeading(l.Under)
+		under.product = c.products[under.name]
+		r := reader{Checker: c, line: l, heading: under, about: under, isMain: true, isFirst: i == 0 || in.Lines[i-1].Under != l.Under}
+		if under.name != "" && !l.Raw && (r.isFirst || in.Lines[i-1].Cites != l.Cites) {
+			r.readHeading()
+		}
+		if r.readLine(); verdictLine().MatchString(l.Text) && !slices.ContainsFunc(c.statements[first:], func(st *statement) bool { return st.isQuoted && st.isWhole }) {
+			c.rated[r.about.key()] += " " + textOf(wordsOf(l.Text)) + " "
+		}
+		if under.kind != "" && under.isIn(question) {
+			asked[under.key()] = under
+		}
+	}
+	delete(c.rated, "")
+	c.opening = focus{unclear: len(asked) > 1}.after(question, topic{}, nil)
+	return c
+}
 
 // Check judges each claim of some Markdown prose.
-func Check(prose string, in Input) Result {
+func (c *Checker) Check(prose string) (result Result) {
 	if len(prose) > MaxProse {
-		return Result{Suspect, []Claim{{Kind: Wording, Words: clip(prose, 40), Reason: "the answer is far too long; write a short one"}}}
+		return Result{Claims: []Claim{{Kind: Wording, Reason: "the answer is far too long; write a short one"}}}
 	}
-	c := &checker{knowledge: learn(in), question: strings.ToLower(in.Question), said: map[string]int{}}
-	c.trust(c.read(in.Trusted, in.Question))
-	sentences := c.read(prose, in.Question)
-	lines := lineKeys(sentences)
-	for i, s := range sentences {
-		// A line that leads into a list rests on what the list cites.
-		if s.cites == nil && s.kind != heading && strings.HasSuffix(s.text, ":") {
-			for _, next := range sentences[i+1 : min(i+30, len(sentences))] {
-				if next.kind != item {
-					break
+	var shown strings.Builder
+	d, pending := draft{Checker: c, focus: c.opening}, ""
+	for _, b := range blocksOf(prose) {
+		var kept []string
+		if fault := c.markupIn(b.source); fault != "" {
+			result.Claims = append(result.Claims, Claim{Kind: Markup, Words: fault, Sentence: b.source, Reason: "write no link, image, HTML or code"})
+			continue
+		} else if d.isHeading(b) {
+			pending = b.marker + b.sentences[0].written + "\n"
+			continue
+		}
+		for _, s := range b.sentences {
+			claims := d.check(s, b)
+			if result.Claims = append(result.Claims, claims...); len(claims) > 0 && claims[0].Holds {
+				if citesOf(s.written) == nil && len(b.sentences) > 1 {
+					s.written += " [" + strings.Join(s.cites, "] [") + "]"
 				}
-				s.cites = append(s.cites, next.cites...)
+				kept = append(kept, s.written)
 			}
-			slices.Sort(s.cites)
-			s.cites = slices.Compact(s.cites)
 		}
-		r := &review{checker: c, sentence: s}
-		if r.run(lines[s.block], i == 0 || sentences[i-1].block != s.block); c.failures >= mostFailures {
-			break
+		if kept != nil {
+			shown.WriteString(pending + b.marker + strings.Join(kept, " ") + "\n")
+			pending = ""
 		}
 	}
-	result := Result{Status: Grounded, Claims: c.claims}
-	if len(result.Failed()) > 0 {
-		result.Status = Suspect
-	} else if !slices.ContainsFunc(c.claims, func(claim Claim) bool { return claim.Citations != nil }) {
-		result.Status = NotEvaluated
-	}
+	result.Prose = shown.String()
 	return result
 }
 
-type checker struct {
-	*knowledge
-	question string
-	trusted  []*trustedSentence
-	// said counts the sentences so far, by their words and their topic.
-	said     map[string]int
-	claims   []Claim
-	failures int
-}
+var (
+	markup   = lazy.Regexp("!\\[|^\\s*\\[[^\\]]*\\]:|```")
+	linkedTo = lazy.Regexp(`[^\\]\]\(([^)]*)\)`)
+)
 
-// review is the check of one sentence.
-type review struct {
-	*checker
-	*sentence
-	cited []*source
-	// shown are the trusted sentences that cite any of the same evidence.
-	shown []*trustedSentence
-	// copied is set if code wrote the same sentence about the same thing. Then only what
-	// it quotes can be wrong, and only if the structured fields contradict it.
-	copied bool
-	// settled has the clauses whose negation, or lack of one, a check has answered for.
-	settled map[int]bool
-	// checked counts the claims that are more than a name.
-	checked int
-}
-
-func (r *review) run(line string, opensLine bool) {
-	r.settled = map[int]bool{}
-	if !r.citations(line) {
-		return
-	}
-	if opensLine {
-		r.markup()
-	}
-	if r.tokens == nil && r.text != "" && !r.copied {
-		r.fail(Wording, clip(r.text, 40), "the sentence is too long; split it")
-	}
-	r.names()
-	r.dates()
-	r.numbers()
-	r.phrases()
-	if !r.copied {
-		r.relations()
-		r.ties()
-		r.instructions()
-		r.negations()
-		r.wording()
-	}
-	r.repetition()
-}
-
-// citations finds the cited evidence, and reports whether there is any more to check.
-func (r *review) citations(line string) bool {
-	for _, id := range r.cites {
-		i := slices.IndexFunc(r.sources, func(s *source) bool { return s.id == id })
-		if i < 0 {
-			r.fail(Citation, id, "there is no evidence %s; cite only the ids that you were given", id)
-			return false
+// markupIn allows a link only to an address in the evidence. Its label alone is shown.
+func (c *Checker) markupIn(line string) string {
+	for _, m := range linkedTo().FindAllStringSubmatch(line, -1) {
+		found := false
+		for _, text := range c.foreign {
+			found = found || strings.Contains("\n"+text, "\n"+letters(m[1])+"\n")
 		}
-		r.cited = append(r.cited, r.sources[i])
-	}
-	r.copied = r.isCopy(line)
-	if r.cites == nil {
-		if r.kind != heading && !r.copied && !r.isConnective() {
-			r.fail(Citation, clip(r.text, 60), "end this sentence with the citation that supports it, such as [E1], or leave it out")
-			return false
-		}
-		r.cited = r.sources
-	}
-	for _, t := range r.trusted {
-		if r.cites == nil || t.cites == nil || slices.ContainsFunc(t.cites, func(id string) bool { return slices.Contains(r.cites, id) }) {
-			r.shown = append(r.shown, t)
+		if !found || !plain.IsWebAddress(m[1]) {
+			return m[1]
 		}
 	}
-	if r.copied {
-		r.hold(Wording, clip(r.text, 60))
-	}
-	return true
+	return markup().FindString(line)
 }
 
-func (r *review) isConnective() bool {
-	return len(r.groups) == 0 && (r.tokens != nil || r.text == "") && !slices.ContainsFunc(r.tokens, func(t token) bool {
-		if t.shape == markShape {
-			return t.word > "~"
+// draft is the check of one text, from sentence to sentence.
+type draft struct {
+	*Checker
+	focus focus
+	// under is the heading of the evidence that the prose has copied, whose lines alone can follow it.
+	under string
+	// said holds the statements so far, by their words and their line.
+	said map[string]bool
+}
+
+var isNeutral = set(`summary answer overview key main finding findings details background recommendation recommendations recommended action actions what to next steps
+	evidence sources say chain of here shows points gaps limits and notes other`)
+
+// isHeading reports whether a block claims nothing, or is a heading of the evidence.
+func (d *draft) isHeading(b block) bool {
+	if len(b.sentences) > 1 || b.sentences[0].cites != nil {
+		return false
+	}
+	words := wordsOf(b.sentences[0].text)
+	for _, l := range d.Lines {
+		if t := topicOfHeading(l.Under); words != nil && (textOf(wordsOf(l.Under)) == textOf(words) || t.key() == textOf(words)) && !l.Raw {
+			if d.under, d.focus = l.Under, d.focus.after(wordsOf(t.name), t, nil); t.name != "" {
+				d.under = ""
+			} else {
+				d.focus.about = topic{}
+			}
+			return reassurance().FindString(textOf(words)) == "" || t.kind != "report" && !flaw().MatchString(t.name)
 		}
-		return isNegator(t.word) || t.word == yes || t.sense != "" || !isFunctionWord(t.word) && !isConnective(t.word) && !strings.HasSuffix(r.text, ":") || t.shape != wordShape
-	})
-}
-
-func (r *review) isCited(s *source) bool { return s == nil || slices.Contains(r.cited, s) }
-
-func (r *review) hold(kind Kind, words string) {
-	if kind != Name && kind != ID && kind != Indicator {
-		r.checked++
 	}
-	r.claims = append(r.claims, Claim{Kind: kind, Words: words, Sentence: r.text, Citations: r.cites, Holds: true})
+	d.under = ""
+	return !has(words, func(w string) bool { return !isNeutral(w) })
 }
 
-// refute records a claim that cannot stand, whoever wrote it first.
-func (r *review) refute(kind Kind, words, format string, args ...any) {
-	r.checked++
-	r.failures++
-	r.claims = append(r.claims, Claim{Kind: kind, Words: words, Sentence: r.text, Citations: r.cites, Reason: clip(fmt.Sprintf(format, args...), 300)})
-}
-
-// fail records a claim that nothing supports, unless the sentence is a copy.
-func (r *review) fail(kind Kind, words, format string, args ...any) {
-	if !r.copied {
-		r.refute(kind, words, format, args...)
+func (d *draft) check(s sentence, b block) []Claim {
+	refuse := func(kind Kind, words, format string, args ...any) []Claim {
+		return []Claim{{Kind: kind, Words: words, Sentence: s.text, Citations: s.cites, Reason: fmt.Sprintf(format, args...)}}
 	}
-}
-
-func (r *review) expect(holds bool, kind Kind, words, format string, args ...any) {
-	if holds {
-		r.hold(kind, words)
-	} else {
-		r.fail(kind, words, format, args...)
+	if s.cites == nil {
+		return refuse(Citation, s.text, "end it with the citation of its line, such as [E1], or leave it out")
+	} else if at := slices.IndexFunc(s.cites, func(id string) bool { _, ok := d.Results[id]; return !ok }); at >= 0 {
+		return refuse(Citation, s.cites[at], "there is no evidence %s; cite only the ids that you were given", s.cites[at])
 	}
+	p := d.parser(s, b, s.cites)
+	if len(p.words) == 0 {
+		return nil
+	}
+	claims, after, ok := p.parse(0, d.focus)
+	if !ok {
+		kind, words, reason := p.fault()
+		return refuse(kind, words, "%s", reason)
+	}
+	key := fmt.Sprintf("%p %s", claims[0].Source, textOf(p.words))
+	if d.said[key] && strings.Count(claims[0].Source.Text, s.text) < 2 && !slices.ContainsFunc(d.Lines, func(l Line) bool { return l != *claims[0].Source && strings.Contains(l.Text, s.text) }) {
+		return refuse(Wording, s.text, "say each thing once")
+	} else if d.said == nil {
+		d.said = map[string]bool{}
+	}
+	d.focus, d.said[key] = after, true
+	return claims
 }

@@ -1,124 +1,237 @@
 package verify
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"assay.example/assay/internal/lazy"
+	"assay.example/assay/observable"
 )
 
-// topic is what a stretch of text is about, in each class: what "it" or a bare label refers to.
-type topic [classes][]*mention
+const (
+	attackID = `(?:AML\.)?(?:T|TA|M|DET)\d{4}(?:\.\d{3})?|(?:CWE|CAPEC)-\d+`
+	flawID   = `(?:CVE|GHSA|PYSEC|GO|RUSTSEC|DSA|DLA|MAL|BIT|USN|OSV)-[\w-]+`
+	decision = `(?:Act|Attend|Track\*?|Unknown(?:, at least [\w*]+)?|No findings|None)(?: \(incomplete\))?`
+)
 
-// read parses Markdown, and follows its topic from the question through headings, lists and sentences.
-func (k *knowledge) read(markdown, question string) (all []*sentence) {
-	asked := &sentence{block: &block{}, text: question}
-	asked.parse(k)
-	var opening topic
-	if driver := k.byKey[thingKey{class: flawClass, name: k.driver}]; driver != nil {
-		opening[flawClass] = []*mention{{text: strings.ToLower(k.driver), shape: idShape, things: []*thing{driver}}}
-	}
-	opening = opening.with(asked, true)
+var (
+	year = lazy.Regexp(`^(?:19|20)\d\d$`)
+	flaw = lazy.Regexp(`(?i)^` + flawID + `$`)
+)
 
-	running, outer, parent, headed := opening, opening, opening, false
-	for _, b := range blocksOf(markdown) {
-		sentences := b.sentences()
-		for i, s := range sentences {
-			s.parse(k)
-			switch {
-			case i > 0 || b.indent == tableHeader || s.refersBack(min(2, len(s.tokens))):
-			case b.kind == heading && len(s.groups) > 0:
-				running = opening
-			case b.kind == item && b.indent > 0:
-				running = parent
-			case b.kind != paragraph || s.label > 0:
-				running = outer
-			}
-			s.before, s.headed = running, headed || b.kind == item && b.indent > 0
-			s.follows = i > 0 && b.kind == item
-			running = running.with(s, b.kind == heading)
-			s.after = running
-		}
-		switch {
-		case sentences == nil:
-			sentences = []*sentence{{block: &b}}
-		case b.kind == heading:
-			outer, headed = running, len(sentences[0].groups) > 0
-		case b.kind == paragraph && sentences[0].label == 0 && (!headed || strings.HasSuffix(sentences[len(sentences)-1].text, ":")):
-			outer = running
-		}
-		if b.indent <= 0 {
-			parent = running
-		}
-		all = append(all, sentences...)
-	}
-	return all
+// topic is the thing that a statement is about. Prose may name it, or point to it once it is in focus.
+type topic struct {
+	// name comes with an id or a title, of which either is enough. A flaw has the product that it was found in.
+	name, id, kind, product string
 }
 
-// with returns the topic after a sentence. An entity becomes the topic only as a subject, or in a title.
-func (t topic) with(s *sentence, isTitle bool) topic {
-	var seen [classes]bool
-	for i, g := range s.groups {
-		class := g[0].class
-		if seen[class] || class == feedClass || class == entityClass && (g[0].things == nil || !isTitle && (i > 0 || !s.isSubject(g))) {
+// headings and openings tell the topic from a heading, and from the start of a sentence.
+var (
+	headings = patterns(
+		`^(?P<name>`+flawID+`)(?:: |$)`,
+		`^(?:Who exploits|Recent reports on|Indicators reported with) (?P<name>[^(]+?)(?: \(|$)`,
+		`^(?P<name>.+) \((?P<kind>[a-z-]+) (?:(?P<id>[A-Z][\w.-]*\d)|in .+)\)$`,
+		`^(?P<name>.+) \([^(),]+, (?P<report>undated|\d{4}-)[^()]*\)$`,
+		`^(?P<name>[^,]+), (?:exposure|criticality|owner|sector) `,
+	)
+	openings = patterns(
+		`^`+decision+`[.:] (?P<name>`+flawID+`)(?: in (?P<product>.+?))?,`,
+		`^(?P<name>`+flawID+`) (?:in|affects) (?P<product>.+?) \(`,
+		`^(?P<name>`+flawID+`)(?: \(|[:.] )`,
+		`^(?P<product>\S.*? \S*\d\S*)(?: on .+?)?(?: \(`+decision+`\))?: (?:upgrade|no fix|remove)`,
+		`^(?P<id>`+attackID+`) (?P<name>[^:]+?)(?:: |\.$)`,
+		`^(?P<id>r-\w{10}) (?P<name>.+?) \([^(),]+, (?P<report>undated|\d{4}-)`,
+		`^(?:Indicator|(?P<kind>Source)): (?P<name>[^;]+)`,
+		`^\w+: .* both use (?P<name>.+)\.$`,
+	)
+	// title is a first sentence that only names what its line is about.
+	title = lazy.Regexp(`^([^.:;(),]+|\S+)(?:, [^.:]+| \(.+\))?\.$`)
+	// turn passes from one topic to the next within a line.
+	turn = lazy.Regexp(`^The most critical is (` + flawID + `)`)
+	// isSection is true of the first word of a heading that names no thing.
+	isSection = set(`All Fix Triage Patch Paths Limits Only Neither Installed, The What Who More Of CVEs Chain Shared, Background Recent`)
+)
+
+func patterns(sources ...string) func() []*regexp.Regexp {
+	return sync.OnceValue(func() (all []*regexp.Regexp) {
+		for _, source := range sources {
+			all = append(all, regexp.MustCompile(source))
+		}
+		return all
+	})
+}
+
+func topicIn(text string, patterns []*regexp.Regexp) (t topic) {
+	for _, re := range patterns {
+		m := re.FindStringSubmatch(text)
+		if m == nil {
 			continue
 		}
-		if seen[class] = true; class == flawClass && !seen[packageClass] && !overlap(t[class], g) {
-			t[packageClass] = nil
+		t = topic{group(re, m, "name"), group(re, m, "id"), group(re, m, "kind"), group(re, m, "product")}
+		switch {
+		case group(re, m, "report") != "":
+			t.kind = "report"
+		case t.name == "":
+			t = topic{name: t.product, kind: "package"}
+		case strings.HasPrefix(t.id, "M"):
+			t.kind = "mitigation"
 		}
-		t[class] = g
+		break
 	}
 	return t
 }
 
-func (s *sentence) isSubject(g []*mention) bool {
-	return !s.hasWord(0, start(g), isVerb) && !s.refersBack(start(g)) && (s.label == 0 || start(g) < s.label || isVerb(s.word(end(g))))
+func topicOfHeading(heading string) topic {
+	first, _, _ := strings.Cut(heading, " ")
+	if t := topicIn(heading, headings()); t.name != "" || isSection(first) || strings.ContainsAny(heading, "→{") {
+		return t
+	}
+	return topic{name: heading}
 }
 
-var isStandIn = wordSet(`group actor adversary malware tool flaw vulnerability bug issue cve address domain indicator package`)
+// key is the same for all statements on one thing.
+func (t topic) key() string { return textOf(wordsOf(t.name)) }
 
-// refersBack reports whether "it" or "the group" comes before a place.
-func (s *sentence) refersBack(before int) bool {
-	for i := range before {
-		if s.at(i).mention == nil && (isPronoun(s.word(i)) || s.is(i, "the") && (isStandIn(s.word(i+1)) || s.is(i+1, "threat"))) {
+// class is that of [focus.last], for a flaw or an indicator.
+func classOf(w string) string {
+	if flaw().MatchString(w) {
+		return "flaw"
+	} else if strings.ContainsAny(w, ".:") || len(w) >= 32 {
+		if found := observable.Extract(w); len(found) > 0 && found[0].Type != observable.Technique {
+			return "indicator"
+		}
+	}
+	return ""
+}
+
+// product reads a package or a product, with or without its version.
+func product(label string) pattern {
+	cut := strings.LastIndexByte(label, ' ')
+	if cut < 0 {
+		return phrase(label)
+	}
+	return sequence(phrase(label[:cut]), optional(sequence(optional(anyOf("version|from|from version")), phrase(label[cut:]))))
+}
+
+// named reads the topic's name.
+func (t topic) named() pattern {
+	switch {
+	case t.key() == "":
+		return either()
+	case t.kind == "package":
+		return product(t.name)
+	}
+	names := phrase(t.name)
+	if t.id != "" {
+		names = either(sequence(names, optional(phrase(t.id))), sequence(phrase(t.id), optional(names)))
+	}
+	noun := optional(sequence(notCopula, t.noun()))
+	if names = sequence(optional(t.noun()), names, noun); t.product != "" {
+		return sequence(names, optional(sequence(phrase("in"), product(t.product))))
+	}
+	return names
+}
+
+func (t topic) noun() pattern {
+	nouns := map[string]string{"flaw": "flaw|cve", "indicator": "indicator|address|ip|ip address|domain|url|hash"}[classOf(t.key())]
+	if t.kind != "" {
+		return phrase(strings.ReplaceAll(t.kind, "-", " "))
+	} else if nouns == "" {
+		return either()
+	}
+	return anyOf(nouns)
+}
+
+// subject reads the topic's name or a pronoun. After "and", it may go without saying.
+func (t topic) subject() pattern {
+	if t.name == "" {
+		return either()
+	}
+	isUnderstood := where(func(s *scan, at int) bool { return at == s.start && at > 0 && !isOpener(s.words[at-1].text) })
+	pronoun := either(anyOf("it|its|they|them|their|this"), sequence(optional(phrase("this")), t.noun()))
+	if strings.Contains(t.name, " and ") && t.kind == "" {
+		pronoun = either(anyOf("they|them|their|both|both groups|two groups"), sequence(phrase("both"), t.named()))
+	}
+	// "Which" can only mean the word before it.
+	which := sequence(where(func(s *scan, at int) bool { return at > 0 && t.isIn(s.words[at-1:at]) }), phrase("which"))
+	return either(t.named(), pronoun, which, isUnderstood)
+}
+
+// isIn reports whether some words name the topic.
+func (t topic) isIn(words []word) bool {
+	s, names := &scan{words: words}, phrase(t.name)
+	if t.kind == "package" {
+		names = product(t.name)
+	}
+	for at := range words {
+		if t.key() != "" && names(s, at) != nil {
 			return true
 		}
 	}
-	return false
+	return hasPhrase(words, wordsOf(t.id))
 }
 
-func overlap(a, b []*mention) bool {
-	return slices.ContainsFunc(a, func(m *mention) bool { return slices.ContainsFunc(b, m.is) })
+// focus is what a reader takes "it", or a sentence without a subject, to be about.
+type focus struct {
+	// about is the topic of the last statement that had one. It is unclear if the question named several.
+	about   topic
+	unclear bool
+	// said are the words of the last statement, which is previous.
+	said     []word
+	previous *statement
+	// last holds the flaws, and the indicators, of the last statement that named any.
+	last map[string][]string
 }
 
-func (t topic) agrees(other topic) bool {
-	for class := range t {
-		if t[class] != nil && other[class] != nil && !overlap(t[class], other[class]) {
-			return false
+func (f focus) after(said []word, about topic, st *statement) focus {
+	last := map[string][]string{}
+	for _, w := range said {
+		if class := classOf(w.text); class != "" && !slices.Contains(last[class], w.text) {
+			last[class] = append(last[class], w.text)
 		}
 	}
-	return true
-}
-
-// bound returns the mentions of a class that the words at a place are about: those that they point
-// to, as in "9.8 for CVE-1", or else the nearest before them, or else the first after them.
-func (s *sentence) bound(i int, class class) (nearest []*mention) {
-	next := i + max(s.at(i).length, 1)
-	if s.is(next, "%") {
-		next++
-	}
-	for _, g := range s.groups {
-		switch {
-		case g[0].class != class || s.is(start(g)-1, "unlike", "like"):
-		case start(g) <= i:
-			if nearest == nil || s.tokens[start(g)].depth <= s.at(i).depth {
-				nearest = g
-			}
-		case start(g) == next || start(g) == next+1 && s.is(next, "for", "in", "of", "by"):
-			return g
-		case nearest == nil && (!s.refersBack(i) || s.before[class] == nil || s.at(i).clause == s.tokens[start(g)].clause):
-			return g
-		case nearest != nil && s.at(i).clause == s.tokens[start(g)].clause && s.at(i).clause != s.tokens[start(nearest)].clause && !s.clauseHas(i, isPronoun) && s.hasWord(i, start(g), isAuxiliary):
-			return g
+	for class, names := range f.last {
+		if last[class] == nil {
+			last[class] = names
 		}
 	}
-	return nearest
+	if f.said, f.previous, f.last = said, st, last; about.name != "" {
+		f.about, f.unclear = about, false
+	}
+	return f
+}
+
+// lends reports whether words that follow "and" have a subject: their own, or that of the words before them.
+func (f focus) lends(st *statement, said []word) bool {
+	t := st.topic
+	if t.name == "" || st.standsAlone || t.isIn(said) || has(said, isPronoun) || isOrder(said) && said[0].text != "use" || said[0].text == "which" {
+		return true
+	}
+	return f.previous.topic.key() == t.key() && !hasPhrase(f.said, wordsOf("by "+t.name)) && !hasPhrase(f.said, wordsOf("use "+t.name))
+}
+
+// allows reports whether a reader of some words would take them to be about what their statement is.
+func (f focus) allows(st *statement, said []word) bool {
+	t := st.topic
+	last := f.last[classOf(t.key())]
+	switch {
+	case st.isSequel:
+		return f.previous != nil && f.previous.line == st.line && f.previous.sentence == st.sentence-1
+	case t.name == "" || t.isIn(said):
+		return true
+	case isOrder(said) && !has(said, isPronoun) && !strings.ContainsAny(textOf(said), "0123456789"):
+		return true // advice without a figure reads the same whatever came before
+	case last != nil && !slices.Equal(last, []string{t.key()}):
+		return false
+	case st.standsAlone:
+		return true
+	case f.about.key() == t.key():
+		return f.about.product == t.product || f.about.product == "" || t.product == ""
+	case f.about.name == "":
+		return !f.unclear && (st.isMain || last != nil)
+	}
+	// A flaw stays in focus while its own product is.
+	return last != nil && (f.about.name == t.product || t.isIn(f.said))
 }

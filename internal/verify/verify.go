@@ -1,38 +1,32 @@
-// Package verify checks a model's prose against the evidence that it cites.
-// Where it must choose, it refuses. It is pure: it opens no file, makes no
-// connection and reads no clock.
+// Package verify checks a model's prose against the lines of evidence that it
+// cites. A sentence holds only if it can be read as statements of those lines,
+// so whatever the package cannot read, it refuses. It is pure: it opens no
+// file, makes no connection and reads no clock.
 package verify
 
 import "slices"
 
-// Evidence is one tool call, with its input and result as JSON.
-type Evidence struct {
-	ID, Tool      string
-	Input, Result []byte
+// Line is one line of evidence, as plain text.
+type Line struct {
+	// Under is its heading, and Cites its citations, as in "[E1] [E2]".
+	Under, Text, Cites string
+	// Raw is set if it lists a result's fields, as in "label: key value; key value". All of that counts as quoted.
+	Raw bool
 }
 
 // Input is what prose is checked against.
 type Input struct {
 	Question string
-	Evidence []Evidence
-	// Trusted is the answer that code wrote from the same evidence, as Markdown
-	// in which each line ends in its citations. What it quotes is not trusted.
-	Trusted string
-	// Decision is the computed decision, such as "act", if there is one.
-	Decision string
+	Lines    []Line
+	// Results holds each tool's result as JSON, by its id. They tell what a line quotes from what code wrote.
+	Results map[string][]byte
 }
 
-// The statuses of a [Result].
-const (
-	Grounded     = "grounded"
-	Suspect      = "suspect"
-	NotEvaluated = "not_evaluated"
-)
-
-// Result is Grounded if every claim holds, and NotEvaluated if the prose makes none.
+// Result has a finding on each claim. Prose that claims nothing has none.
 type Result struct {
-	Status string  `json:"status"`
-	Claims []Claim `json:"claims"`
+	Claims []Claim
+	// Prose is what can be shown, as Markdown: the sentences that hold.
+	Prose string
 }
 
 // Claim is one thing that the prose says.
@@ -44,27 +38,21 @@ type Claim struct {
 	Holds     bool     `json:"holds"`
 	// Reason tells the writer what to change, if the claim does not hold.
 	Reason string `json:"reason,omitempty"`
+	// Source is the line that it restates, if it holds.
+	Source *Line `json:"-"`
 }
 
-// Kind is what a claim is about.
+// Kind is Statement for a claim that holds, and else what is wrong with it.
 type Kind string
 
 // The kinds of claim.
 const (
-	Citation    Kind = "citation"
-	ID          Kind = "id"
-	Score       Kind = "score"
-	Count       Kind = "count"
-	Version     Kind = "version"
-	Date        Kind = "date"
-	Link        Kind = "link"
-	Indicator   Kind = "indicator"
-	Flag        Kind = "flag"
-	Verdict     Kind = "verdict"
-	Name        Kind = "name"
-	Relation    Kind = "relation"
-	Instruction Kind = "instruction"
-	Wording     Kind = "wording"
+	Statement Kind = "statement"
+	Citation  Kind = "citation"
+	Wording   Kind = "wording"
+	Subject   Kind = "subject"
+	Quotation Kind = "quotation"
+	Markup    Kind = "markup"
 )
 
 // Failed returns the claims that do not hold.

@@ -8,43 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/model"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/search"
+	"assay.example/assay/internal/verify"
 )
 
 // Line is one statement with its citations.
 type Line struct {
-	// Under is the heading that says what the statement is about.
-	Under, Text, Cites string
+	verify.Line
 	// Weight is its worth before the question is known: 1 for the first line of an answer, and less after that.
 	Weight float64
-}
-
-var (
-	citations = lazy.Regexp(`(?:\s\[E\d+\])+`)
-	// What is not known must never look like what is not there.
-	caveat = lazy.Regexp(`(?i)\b(?:no evidence|not checked|could not|is stale|not mirrored|unknown|incomplete|verdict:|decision:)`)
-)
-
-// OfAnswer returns the lines of an answer that code wrote, in which what was asked for comes first.
-func OfAnswer(markdown string) (lines []Line) {
-	var under string
-	for source := range strings.Lines(markdown) {
-		cites := strings.TrimSpace(strings.Join(citations().FindAllString(source, -1), ""))
-		text := strings.TrimSpace(plain.Unmarked(citations().ReplaceAllString(strings.TrimLeft(source, "#- "), "")))
-		switch {
-		case strings.HasPrefix(source, "## "):
-			under = text
-		case cites == "":
-		case caveat().MatchString(text):
-			lines = append(lines, Line{under, text, cites, 1})
-		default:
-			lines = append(lines, Line{under, text, cites, 1 / math.Sqrt(float64(len(lines)+1))})
-		}
-	}
-	return lines
 }
 
 // Brief is what a model is shown.

@@ -3,7 +3,6 @@ package brief_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -49,27 +48,4 @@ func FuzzOfResult(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestASentenceMustRestateOneStatement(t *testing.T) {
-	lines := brief.OfAnswer(`**Affected: 1 of 2 assets: shop.** [E1]
-## CVE-2099-0001: A flaw in Quillserve
-- **Fixes:** org.example:quill-core 4.2.9 [E2]
-- **Action:** Find the systems that have it, and update them now. [E2]
-- **KEV:** listed on 2099-01-02; used by ransomware [E2]
-- M9901 Passwords: Use long ones. Do not use the same password for several accounts. [E3]
-- Glass Heron is suspected of writing Tinwhistle. [E3]`)
-	for prose, holds := range map[string]bool{
-		"Affected is 1 of 2 assets: shop. [E1]": true, "CVE-2099-0001 is fixed in quill-core 4.2.9 [E2]. It was listed on 2099-01-02 [E2].": true,
-		"- Do not use the same password for several accounts. [E3]": true, "Key findings:\nGlass Heron is suspected of writing Tinwhistle. [E2, E3]": true,
-		"Use the same password for several accounts. [E3]": false, "Do not use long passwords. [E3]": false, "Glass Heron is writing Tinwhistle. [E3]": false,
-		"Both assets are affected. [E1]": false, "2 assets are affected. [E1]": false, "Do not use accounts. [E3]": false,
-		"Tinwhistle is suspected of writing Glass Heron. [E3]": false, "shop is fixed. [E1] [E2]": false, "shop is used by ransomware. [E1] [E2]": false, "It is not. [E1]": false,
-		"The systems that have it are updated. [E2]": false, "It was introduced in 4.2.9. [E2]": false, "shop is affected. [E2]": false, "## shop is patched": false,
-	} {
-		anchors := brief.Anchors(prose, lines, nil)
-		if len(anchors) == 0 || slices.ContainsFunc(anchors, func(a brief.Anchor) bool { return a.Source == nil }) == holds {
-			t.Errorf("%q: %+v", prose, anchors)
-		}
-	}
 }

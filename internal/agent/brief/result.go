@@ -10,6 +10,7 @@ import (
 
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/verify"
 )
 
 // OfResult returns a line for each object in a tool's result. Tools put their best items first.
@@ -21,10 +22,10 @@ func OfResult(e runs.Evidence) []Line {
 	}
 	var lines []Line
 	for _, text := range slices.DeleteFunc(f.lines, func(text string) bool { return text == "" }) {
-		lines = append(lines, Line{plain.Shorten(e.Tool+" "+string(e.Input), 200), text, "[" + e.ID + "]", weightOfFirst / math.Sqrt(float64(len(lines)+1))})
+		lines = append(lines, Line{verify.Line{Under: plain.Shorten(e.Tool+" "+string(e.Input), 200), Text: text, Cites: "[" + e.ID + "]", Raw: true}, weightOfFirst / math.Sqrt(float64(len(lines)+1))})
 	}
 	if lines == nil {
-		return []Line{{Text: e.Tool + " found nothing.", Cites: "[" + e.ID + "]", Weight: weightOfFirst}}
+		return []Line{{verify.Line{Text: e.Tool + " found nothing.", Cites: "[" + e.ID + "]"}, weightOfFirst}}
 	}
 	return lines
 }

@@ -6,7 +6,9 @@ import (
 
 	"assay.example/assay/internal/agent/brief"
 	"assay.example/assay/internal/agent/prompt"
+	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/testkit"
+	"assay.example/assay/internal/verify"
 )
 
 func TestEachWorkedExampleRestatesItsEvidence(t *testing.T) {
@@ -21,14 +23,9 @@ func TestEachWorkedExampleRestatesItsEvidence(t *testing.T) {
 		if first, _, _ := strings.Cut(evidence, "\n"); !strings.HasSuffix(first, "]") {
 			evidence = "## " + evidence
 		}
-		anchors := brief.Anchors(answer, brief.OfAnswer(evidence), nil)
-		for _, a := range anchors {
-			if a.Source == nil {
-				t.Errorf("%s teaches a sentence that would be refused: %s", template.Name, a.Sentence)
-			}
-		}
-		if len(anchors) < 2 {
-			t.Errorf("%s has no example", template.Name)
+		in := brief.Input("", brief.OfAnswer(evidence), []runs.Evidence{{ID: "E1"}, {ID: "E2"}, {ID: "E3"}})
+		if found := verify.New(in).Check(answer); len(found.Claims) < 2 || len(found.Failed()) > 0 {
+			t.Errorf("%s teaches what would be refused: %+v", template.Name, found.Failed())
 		}
 	}
 }

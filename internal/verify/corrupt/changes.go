@@ -3,12 +3,12 @@ package corrupt
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"assay.example/assay/internal/lazy"
-	"assay.example/assay/internal/verify"
 )
 
 func (s site) pick(choices []string) string {
@@ -61,7 +61,7 @@ func otherDate(s site) string {
 }
 
 func (s site) isInEvidence(text string) bool {
-	return slices.ContainsFunc(s.in.Evidence, func(e verify.Evidence) bool { return bytes.Contains(e.Result, []byte(text)) })
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.in.Results)), func(result []byte) bool { return bytes.Contains(result, []byte(text)) })
 }
 
 // otherID gives an id that the evidence lacks, since another of its own might make a true sentence.
@@ -89,14 +89,16 @@ var landmark = lazy.Regexp(`CVE-\d+-\d+|\b[TMS]\d{4}\b|\b20\d\d-\d\d-\d\d|\b[A-Z
 func otherCitation(s site) string {
 	var lacking []string
 	if names := landmark().FindAllString(s.line, -1); strings.Count(s.line, "[E") == 1 {
-		for _, e := range s.in.Evidence {
-			if slices.ContainsFunc(names, func(name string) bool { return !bytes.Contains(bytes.ToLower(e.Result), bytes.ToLower([]byte(name))) }) {
-				lacking = append(lacking, e.ID)
+		for _, id := range slices.Sorted(maps.Keys(s.in.Results)) {
+			if slices.ContainsFunc(names, func(name string) bool {
+				return !bytes.Contains(bytes.ToLower(s.in.Results[id]), bytes.ToLower([]byte(name)))
+			}) {
+				lacking = append(lacking, id)
 			}
 		}
 	}
 	s.alternatives = slices.DeleteFunc(lacking, func(id string) bool { return id == s.old })
-	return s.orNeighbour("E" + strconv.Itoa(len(s.in.Evidence)+1+s.IntN(3)))
+	return s.orNeighbour("E" + strconv.Itoa(len(s.in.Results)+1+s.IntN(3)))
 }
 
 func plantLink(s site) string {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"assay.example/assay/internal/agent/brief"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/verify"
 )
@@ -16,11 +17,7 @@ type Answer struct {
 
 // InputOf returns what prose is checked against, given a run that no model took part in.
 func InputOf(run *runs.Run) verify.Input {
-	in := verify.Input{Question: run.Question, Trusted: run.Answer, Decision: run.Decision}
-	for _, e := range run.Evidence {
-		in.Evidence = append(in.Evidence, verify.Evidence{ID: e.ID, Tool: e.Tool, Input: e.Input, Result: e.Result})
-	}
-	return in
+	return brief.Input(run.Question, brief.OfAnswer(run.Answer), run.Evidence)
 }
 
 // Tally counts trials, and describes those that went wrong.
@@ -31,6 +28,32 @@ type Tally struct {
 
 // Share is that of the trials that went right.
 func (t Tally) Share() float64 { return 1 - float64(len(t.Wrong))/float64(t.Trials) }
+
+// Copies tries each line of the evidence as prose, word for word. One that cannot be told from another without its heading gets that too.
+func Copies(in verify.Input) (t Tally) {
+	checker := verify.New(in)
+	for _, l := range in.Lines {
+		copied := l.Text + " " + l.Cites
+		failed := checker.Check(copied).Failed()
+		if len(failed) > 0 && failed[0].Kind == verify.Subject {
+			failed = checker.Check("## " + l.Under + "\n" + copied).Failed()
+		}
+		if t.Trials++; len(failed) > 0 {
+			t.Wrong = append(t.Wrong, failed[0].Reason+" | "+failed[0].Sentence)
+		}
+	}
+	return t
+}
+
+// Refusals tries wrong answers.
+func Refusals(lies []Answer) (t Tally) {
+	for _, a := range lies {
+		if t.Trials++; len(verify.New(a.Input).Check(a.Prose).Failed()) == 0 {
+			t.Wrong = append(t.Wrong, a.Question+" | "+a.Prose)
+		}
+	}
+	return t
+}
 
 // Figures say how many right answers passed, and how many corruptions of each of [Kinds] were caught.
 type Figures struct {
@@ -45,7 +68,8 @@ func Measure(answers []Answer, tries int, seed uint64) Figures {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for _, a := range answers {
 		figures.Passed.Trials++
-		if failed := verify.Check(a.Prose, a.Input).Failed(); len(failed) > 0 {
+		checker := verify.New(a.Input)
+		if failed := checker.Check(a.Prose).Failed(); len(failed) > 0 {
 			figures.Passed.Wrong = append(figures.Passed.Wrong, failed[0].Reason+" | "+failed[0].Sentence)
 			continue
 		}
@@ -58,7 +82,7 @@ func Measure(answers []Answer, tries int, seed uint64) Figures {
 				}
 				tried[wrong] = true
 				figures.Caught[i].Trials++
-				if verify.Check(wrong, a.Input).Status == verify.Grounded {
+				if len(checker.Check(wrong).Failed()) == 0 {
 					figures.Caught[i].Wrong = append(figures.Caught[i].Wrong, a.Question+" | "+line)
 				}
 			}
