@@ -7,6 +7,8 @@ import (
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
+	"assay.example/assay/internal/watch/inbox"
+	"assay.example/assay/internal/watch/research"
 )
 
 // Tools returns the part of the catalogue that Assay's own models may be offered.
@@ -30,6 +32,8 @@ func (a *App) Catalogue() tool.Catalogue {
 			a.systemOperations(),
 			a.tokenOperations(),
 			a.watch().Operations(),
+			inbox.Operations(a.Env, a.feedsInTrouble),
+			research.Operations(a.Agent()),
 		)
 	})
 	return a.catalogue

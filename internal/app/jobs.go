@@ -5,12 +5,14 @@ import (
 	"database/sql"
 
 	"assay.example/assay/internal/jobs"
+	"assay.example/assay/internal/watch/research"
 )
 
 // runner lists all background work: the handler of each kind of job, and the sources that make jobs of events.
 func (a *App) runner(workspace *sql.DB) jobs.Runner {
 	r := jobs.Runner{Workspace: workspace, Log: a.Log}
 	r.Handlers, r.Sources = append(r.Handlers, a.notifier().Handlers()...), append(r.Sources, a.notifier().Source(workspace))
+	research.Researcher{Agent: a.Agent(), DB: workspace}.Enlist(&r)
 	return r
 }
 

@@ -40,5 +40,8 @@ func (a *App) ImportSample(ctx context.Context) error {
 	if err == nil {
 		_, err = operations.Call(a.As(ctx, access.Caller{Name: "mail-filter", Role: access.Agent}), "post_alerts", jsontext.Value(sample.Alerts))
 	}
+	if err == nil {
+		err = a.WorkOff(ctx)
+	}
 	return err
 }

@@ -130,6 +130,7 @@ func (s *invocation) rootCommand() *cobra.Command {
 		s.syncCommand(), s.statusCommand(), s.toolsCommand(), s.callCommand(), s.configCommand(), s.doctorCommand(), s.demoCommand())
 	root.AddCommand(s.attributeCommand())
 	root.AddCommand(s.caseCommand())
+	root.AddCommand(s.inboxCommand())
 	root.AddCommand(s.auditCommand())
 	root.AddCommand(s.mcpCommand())
 	root.AddCommand(s.modelCommand())

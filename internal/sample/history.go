@@ -13,7 +13,9 @@ var Watchlist = [][2]string{{"actor", "Carbon Spider"}, {"product", "MOVEit"}, {
 
 // Alerts is what the fictional company's mail filter has posted, as the input of the operation post_alerts.
 const Alerts = `{"alerts": [{"id": "mail-4411", "title": "A payroll phishing mail reached 12 inboxes", "severity": "medium",
-	"time": "2026-08-14T09:14:00Z", "indicators": ["tidewater-pay.example"], "tlp": "green"}]}`
+	"time": "2026-08-14T09:14:00Z", "indicators": ["tidewater-pay.example"], "tlp": "green"},
+	{"id": "mail-4412", "title": "A relay sent 900 messages in a minute", "severity": "high",
+	"time": "2026-08-14T21:40:00Z", "indicators": ["198.51.100.23"], "tlp": "green"}]}`
 
 const (
 	kevFile = "kev/known_exploited_vulnerabilities.json"
@@ -22,7 +24,7 @@ const (
 )
 
 // WriteHistory lays the sample out as two replays: before has every feed, with KEV as it once
-// was, and after has the rest of KEV, and a fictional association's news with a repost of it.
+// was, and after has the rest of KEV, and a fictional association's news with a repost of it, and the company's own note.
 func WriteHistory(before, after string) error {
 	var flaws []flaw
 	before, after = filepath.Join(before, earlier), filepath.Join(after, Date)
@@ -43,8 +45,9 @@ func WriteHistory(before, after string) error {
 	return errors.Join(
 		folder{kevFile: object{"dateReleased": earlier, "vulnerabilities": known}}.write(before),
 		folder{
-			"reports/harbour-traders.xml": news("harbour-traders", "13 Aug 2026", title, story),
-			"reports/coastal-digest.xml":  news("coastal-digest", "14 Aug 2026", "Warning: "+title, story),
+			"reports/harbour-traders.xml":   news("harbour-traders", "13 Aug 2026", title, story),
+			"reports/coastal-digest.xml":    news("coastal-digest", "14 Aug 2026", "Warning: "+title, story),
+			"reports/tidewater-incident.md": incident,
 		}.write(after))
 }
 

@@ -11,6 +11,8 @@ import (
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/attack"
 	"assay.example/assay/internal/intel/attribution"
+	"assay.example/assay/internal/intel/document"
+	"assay.example/assay/internal/intel/edits"
 	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/intel/ingest"
 	"assay.example/assay/internal/intel/misp"
@@ -25,13 +27,39 @@ func attributionTools(env *Env) tool.Catalogue {
 		Description: "Rank the known actors that an activity may be the work of, from a report's text, techniques, malware or indicators. Gives the evidence " +
 			"for and against each, and a back-tested confidence: only 0.7 or more is an attribution. The answer may be none of the known actors.",
 	}, func(ctx context.Context, in AttributionInput) (*AttributionResult, error) {
+		if in.Report != "" {
+			return env.attributeReport(ctx, in)
+		}
 		return env.Attribute(ctx, "text", []byte(in.Text), in.Observed)
 	})}
 }
 
+func (e *Env) attributeReport(ctx context.Context, in AttributionInput) (*AttributionResult, error) {
+	store, err := e.Reports(ctx)
+	if err != nil {
+		return nil, err
+	} else if in.Text != "" {
+		return nil, fault.Invalid("give a text or a report, not both")
+	}
+	r, err := store.Get(ctx, in.Report)
+	if err != nil {
+		return nil, err
+	}
+	text, err := store.Text(ctx, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	seen := &activity{}
+	if err := cmp.Or(seen.readLists(in.Observed), seen.take(r.ID, document.Document{Text: text, URL: r.URL, TLP: r.TLP})); err != nil {
+		return nil, err
+	}
+	return e.attribute(ctx, seen, in.Limit)
+}
+
 // AttributionInput is an activity. Any one part is enough.
 type AttributionInput struct {
-	Text string `json:"text,omitempty" jsonschema:"A report or an account of an incident, as text or HTML. The names, ids and indicators in it are used"`
+	Text   string `json:"text,omitempty" jsonschema:"A report or an account of an incident, as text or HTML. The names, ids and indicators in it are used"`
+	Report string `json:"report,omitempty" max:"40" jsonschema:"The id of a stored report, in place of the text"`
 	Observed
 }
 
@@ -68,6 +96,11 @@ func (e *Env) Attribute(ctx context.Context, name string, content []byte, given 
 	if err != nil {
 		return nil, err
 	}
+	return e.attribute(ctx, seen, given.Limit)
+}
+
+func (e *Env) attribute(ctx context.Context, seen *activity, limit int) (*AttributionResult, error) {
+	seen.bound()
 	view := e.Mirror.View()
 	defer view.Close()
 	view.Need(ctx, actorFeeds...)
@@ -81,7 +114,7 @@ func (e *Env) Attribute(ctx context.Context, name string, content []byte, given 
 		indicators := e.Indicators(ctx, view)
 		seen.Tags, out.Blind = attribution.TagsOf(indicators.Look(ctx, seen.indicators)), indicators.IsEmpty(ctx)
 	}
-	result, err := attribution.Attribute(knowledge, seen.Activity, given.Limit)
+	result, err := attribution.Attribute(knowledge, seen.Activity, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +129,11 @@ func (e *Env) Attribute(ctx context.Context, name string, content []byte, given 
 }
 
 // actorGraph leaves out the feeds that name no actor, since opening a feed is much of what a call costs.
+// It also leaves out what research accepted, so that one attribution is no evidence for the next.
 func (e *Env) actorGraph(ctx context.Context, view *feed.View) graph.Reader {
-	return graph.Reader{Reader: source.NewReader(ctx, view, e.Workspace, slices.Concat(actorFeeds, mirrored(view, ingest.Files)))}
+	reader := source.NewReader(ctx, view, e.Workspace, slices.Concat(actorFeeds, mirrored(view, ingest.Files)))
+	reader.Without = []string{edits.Research}
+	return graph.Reader{Reader: reader}
 }
 
 // actorKnowledge serves what attribution learns from a graph, which is kept beside the search indexes.

@@ -25,7 +25,7 @@ type activity struct {
 const maxAttributedText, maxAttributedIndicators = 2 << 20, 5000
 
 func readActivity(name string, content []byte, given Observed) (*activity, error) {
-	a := &activity{Activity: attribution.Activity{Malware: given.Malware, Sectors: given.Sectors, Countries: given.Countries}}
+	a := &activity{}
 	if err := a.readLists(given); err != nil {
 		return nil, err
 	}
@@ -36,14 +36,18 @@ func readActivity(name string, content []byte, given Observed) (*activity, error
 	} else if len(a.indicators) == 0 && strings.TrimSpace(strings.Join(slices.Concat(a.Techniques, a.CVEs, a.Malware, a.Sectors, a.Countries), "")) == "" {
 		return nil, fault.Invalid("there is nothing to attribute; give a text, techniques, malware or indicators")
 	}
+	return a, nil
+}
+
+func (a *activity) bound() {
 	if len(a.indicators) > maxAttributedIndicators {
 		a.notes = append(a.notes, fmt.Sprintf("only the first %d of %d indicators were looked up", maxAttributedIndicators, len(a.indicators)))
 		a.indicators = a.indicators[:maxAttributedIndicators]
 	}
-	return a, nil
 }
 
 func (a *activity) readLists(given Observed) (err error) {
+	a.Malware, a.Sectors, a.Countries = given.Malware, given.Sectors, given.Countries
 	for _, id := range given.Techniques {
 		o, ok := observable.Parse(strings.ToUpper(strings.TrimSpace(id)))
 		if !ok || o.Type != observable.Technique {
@@ -66,7 +70,10 @@ func (a *activity) readDocument(name string, content []byte) error {
 	} else if len(documents) != 1 {
 		return fault.Invalid("%s: it is a feed of %d items, and an attribution is of one activity", name, len(documents))
 	}
-	d := documents[0]
+	return a.take(name, documents[0])
+}
+
+func (a *activity) take(name string, d document.Document) error {
 	if len(d.Text) > maxAttributedText {
 		return fault.Invalid("%s: its text is longer than the limit of %d MB", name, maxAttributedText>>20)
 	}

@@ -66,8 +66,8 @@ type Candidate struct {
 	Against    []Evidence `json:"evidence_against"`
 }
 
-// Among fewer actors than this, anything looks distinctive, and the back-test says nothing of the confidences.
-const fewestActors = 100
+// FewestActors is what the confidences need. Among fewer, anything looks distinctive, and the back-test says nothing of the confidences.
+const FewestActors = 100
 
 // Attribute returns the likeliest actors, up to a limit.
 func Attribute(k Knowledge, a Activity, limit int) (*Result, error) {
@@ -76,7 +76,7 @@ func Attribute(k Knowledge, a Activity, limit int) (*Result, error) {
 		return nil, err
 	}
 	model, options := Fitted, c.Options()
-	if len(c.records) < fewestActors {
+	if len(c.records) < FewestActors {
 		model.NamedBar, model.InferredBar = calibration.Never, calibration.Never
 	}
 	confidences := model.Confidences(options)
@@ -131,8 +131,8 @@ func (r *Result) conclude() {
 	default:
 		r.Summary = "Inconclusive: the evidence is too thin or too generic to single out an actor."
 	}
-	if r.Compared < fewestActors {
-		r.Summary += fmt.Sprintf(" With fewer than %d known actors, nothing is attributed.", fewestActors)
+	if r.Compared < FewestActors {
+		r.Summary += fmt.Sprintf(" With fewer than %d known actors, nothing is attributed.", FewestActors)
 	}
 }
 

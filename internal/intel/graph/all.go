@@ -25,8 +25,8 @@ func (r Reader) Version(ctx context.Context) string {
 	if r.DB != nil {
 		var err error
 		// Lists of indicators change often, and most have no part in the graph.
-		batches, err = db.Column[int64](ctx, r.DB, `SELECT id FROM batches b WHERE visible AND
-			(EXISTS (SELECT 1 FROM entities WHERE source = b.source) OR EXISTS (SELECT 1 FROM claims WHERE source = b.source)) ORDER BY id`)
+		batches, err = db.Column[int64](ctx, r.DB, `SELECT id FROM batches b WHERE visible AND source NOT IN (SELECT key FROM json_each($1)) AND
+			(EXISTS (SELECT 1 FROM entities WHERE source = b.source) OR EXISTS (SELECT 1 FROM claims WHERE source = b.source)) ORDER BY id`, db.Set(r.Without))
 		if err != nil {
 			r.View.NoteFailure(source.Workspace, err)
 		}

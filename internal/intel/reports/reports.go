@@ -115,6 +115,12 @@ func (s Store) Get(ctx context.Context, id string) (Report, error) {
 	return found[0], nil
 }
 
+// Text returns all of a report's, or nothing if there is no such report.
+func (s Store) Text(ctx context.Context, id string) (string, error) {
+	found, err := rows(ctx, s, only[string], `SELECT body FROM report_texts WHERE report_id = $1`, id)
+	return strings.Join(found, ""), err
+}
+
 // change is a transaction that keeps its first error.
 type change struct {
 	ctx     context.Context

@@ -20,6 +20,8 @@ type Reader struct {
 	DB *sql.DB
 	// Hidden names the mirror's sources that the user has retracted.
 	Hidden []string
+	// Without names the workspace's sources to leave out.
+	Without []string
 }
 
 // NewReader returns a reader of the feeds and the workspace.
@@ -49,7 +51,7 @@ func (r Reader) Each(ctx context.Context, row func(*feed.Feed, *sql.Rows) error,
 		r.View.Read(ctx, f, func(ctx context.Context, q db.Querier) (bool, error) { return read(ctx, f, q, r.Hidden) })
 	}
 	if r.DB != nil {
-		if found, err := read(ctx, nil, r.DB, nil); err != nil {
+		if found, err := read(ctx, nil, r.DB, r.Without); err != nil {
 			r.View.NoteFailure(Workspace, err)
 		} else if found {
 			r.View.NoteLive(Workspace, found, nil)

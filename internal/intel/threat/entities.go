@@ -29,6 +29,8 @@ type Joiner struct {
 	leaders map[string]string
 	// named and aliased hold the keys of threats, by normalised name.
 	named, aliased map[string][]string
+	// attributions say whom a report is about, and wait for the reports' nodes.
+	attributions []func()
 }
 
 // NewJoiner starts with all the sources' entities and claims, with their descriptions.
@@ -156,6 +158,10 @@ func (j *Joiner) addClaim(c *graph.Claim, procedure string) {
 	from, relation, to := c.Subject, c.Relation, c.Object
 	switch subject, object := j.kind(from), j.kind(to); {
 	case relation == graph.RevokedBy:
+		return
+	case relation == IsAbout:
+		b.Report = from
+		j.attributions = append(j.attributions, func() { j.join(from, relation, to, b) })
 		return
 	case relation == "attributed-to" && subject == graph.Campaign && object == graph.Actor:
 		from, relation, to = to, Runs, from

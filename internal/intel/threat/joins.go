@@ -114,6 +114,9 @@ func (j *Joiner) AddReports(ctx context.Context, store reports.Store) error {
 	for _, r := range all {
 		j.addMentions(r, mentioned[r.ID], bases[r.ID])
 	}
+	for _, join := range j.attributions {
+		join()
+	}
 	for _, l := range listings {
 		if b := bases[l.ReportID]; indicator.IsIndicator(l.Type) {
 			b.Confidence = fromOtherSource

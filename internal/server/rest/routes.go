@@ -76,6 +76,16 @@ var namedRoutes = []route{
 	{pattern: "GET /v1/watchlist", operation: "list_watchlist"},
 	{pattern: "POST /v1/watchlist", operation: "watch"},
 	{pattern: "DELETE /v1/watchlist", operation: "unwatch"},
+	{pattern: "GET /v1/inbox", operation: "inbox_list"},
+	{pattern: "GET /v1/inbox/{id}", operation: "inbox_get"},
+	{pattern: "POST /v1/inbox/{id}/approve", operation: "inbox_approve"},
+	{pattern: "POST /v1/inbox/{id}/reject", operation: "inbox_reject"},
+	{pattern: "POST /v1/inbox/{id}/defer", operation: "inbox_defer"},
+	{pattern: "PUT /v1/inbox/{id}/assignee", operation: "inbox_assign"},
+	{pattern: "POST /v1/inbox/{id}/notes", operation: "inbox_note"},
+	{pattern: "POST /v1/runs/{run}/escalate", operation: "escalate_run"},
+	{pattern: "POST /v1/events/{event}/research", operation: "research_event"},
+	{pattern: "GET /v1/events/{event}/research", operation: "get_event_research"},
 }
 
 // makeRuns are the operations that can be streamed, left and cancelled.

@@ -31,7 +31,9 @@ type Item struct {
 	// PriorityRule says which rule gave the priority.
 	PriorityRule string `json:"priority_rule"`
 	Finding      `json:",inline"`
-	Confidence   Confidence `json:"confidence"`
+	// Proposal is the first candidate, or all that are proposed together, in a line.
+	Proposal   string     `json:"proposal"`
+	Confidence Confidence `json:"confidence"`
 	// Threshold is the confidence that it needed.
 	Threshold float64 `json:"threshold,omitzero"`
 	// Events and Runs hold the first of those behind it, and EventCount counts all the events.

@@ -11,6 +11,7 @@ import (
 	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/watch/events"
 )
 
@@ -87,7 +88,11 @@ type record struct {
 }
 
 func put(ctx context.Context, tx *sql.Tx, it *Item, r record) error {
-	it.Confidence = it.confidence()
+	var labels []string
+	for _, c := range it.proposed() {
+		labels = append(labels, c.Label)
+	}
+	it.Proposal, it.Confidence = plain.Some(labels, 2), it.confidence()
 	it.Priority, it.PriorityRule = it.priority()
 	if _, err := tx.ExecContext(ctx, `INSERT INTO inbox VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (number) DO UPDATE SET
 		status = $5, priority = $6, assignee = $7, changed_at = $8, expires_at = $9, due_at = $10, item = $11`,
@@ -119,7 +124,7 @@ func (it *Item) event(t events.Type) events.Event {
 	}
 	switch {
 	case t == events.FindingAccepted:
-		e.Title, e.Details.Escalation, e.Relevance.Reasons = it.Candidates[0].Label, nil, []string{"Research accepted it."}
+		e.Title, e.Details.Escalation, e.Relevance.Reasons = it.Proposal, nil, []string{"Research accepted it."}
 	case t == events.EscalationOpened:
 		e.Severity, e.Relevance.Reasons = it.Priority, []string{"It waits for a person."}
 	case t == events.EscalationExpired && it.Type == HighImpact:

@@ -1,0 +1,142 @@
+// Package research looks into each relevant event with the catalogue's tools, and hands
+// what it finds to the inbox. Code computes every finding; a model only writes about them.
+package research
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+
+	"assay.example/assay/internal/access"
+	"assay.example/assay/internal/agent"
+	"assay.example/assay/internal/audit"
+	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/jobs"
+	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/runs"
+	"assay.example/assay/internal/watch/events"
+	"assay.example/assay/internal/watch/inbox"
+)
+
+// Researcher works on one workspace.
+type Researcher struct {
+	Agent *agent.Agent
+	DB    *sql.DB
+}
+
+// Outcome is what came of an event.
+type Outcome struct {
+	Event    int64  `json:"event"`
+	Question string `json:"question,omitempty"`
+	// Run has the evidence. A repost has none, and RepeatOf is the event that first told its story.
+	Run      string         `json:"run,omitempty"`
+	RepeatOf int64          `json:"repeat_of,omitzero"`
+	Findings []inbox.Raised `json:"findings"`
+}
+
+// researched lists the events that there is something to ask about.
+var researched = []events.Type{
+	events.CVEPublished, events.KEVAdded, events.KEVRansomware, events.ExploitPublished, events.EPSSJumped, events.DecisionChanged,
+	events.ReportArrived, events.IndicatorArrived, events.ActorActivity, events.SectorAlert, events.SensorAlert,
+}
+
+// unattended signs what research does by itself, whoever's command it runs in.
+func unattended(ctx context.Context) context.Context {
+	return access.With(ctx, access.Caller{Name: "research", Role: access.Agent})
+}
+
+func (r Researcher) event(ctx context.Context, seq int64) (events.Event, error) {
+	found, _, err := events.Log{DB: r.DB}.After(ctx, seq-1, events.Filter{}, 1)
+	switch {
+	case err != nil:
+		return events.Event{}, err
+	case found == nil || found[0].Seq != seq:
+		return events.Event{}, fault.NotFound("there is no event %d; `assay events` lists them", seq)
+	case !slices.Contains(researched, found[0].Type):
+		return events.Event{}, fault.Invalid("event %d is of the type %s, which leaves nothing to research", seq, found[0].Type)
+	}
+	return found[0], nil
+}
+
+func outcome(ctx context.Context, q db.Querier, condition string, args ...any) (*Outcome, error) {
+	found, err := db.All(ctx, q, func(o **Outcome) []any { return []any{db.FromJSON(o)} }, `SELECT outcome FROM research WHERE `+condition+` LIMIT 1`, args...)
+	return append(found, nil)[0], err
+}
+
+// once researches an event unless that has been done, for it or for a report that it reposts.
+func (r Researcher) once(ctx context.Context, seq int64) error {
+	if done, err := outcome(ctx, r.DB, `event = $1`, seq); err != nil || done != nil {
+		return err
+	}
+	e, err := r.event(ctx, seq)
+	if err != nil {
+		return err
+	}
+	// A story has its first report's id, so any other report in it is a repost.
+	if e.Story != "" && e.Story != e.Subject {
+		first, err := outcome(ctx, r.DB, `story <> '' AND story = $1 ORDER BY event`, db.Storable(e.Story))
+		if err != nil {
+			return err
+		} else if first != nil {
+			return r.repeat(ctx, e, first)
+		}
+	}
+	_, err = r.research(ctx, e, false)
+	return err
+}
+
+func (r Researcher) repeat(ctx context.Context, e events.Event, first *Outcome) error {
+	out := &Outcome{Event: e.Seq, Question: first.Question, RepeatOf: first.Event}
+	return r.conclude(ctx, e, out, false, func(tx *sql.Tx) error {
+		for _, earlier := range first.Findings {
+			raised, err := inbox.Repeat(ctx, tx, earlier.Item, e.Seq)
+			if out.Findings = append(out.Findings, raised); err != nil {
+				return err
+			}
+		}
+		return audit.Append(ctx, tx, audit.Entry{Action: "research.repeat", Facts: map[string]any{"event": e.Seq, "of": first.Event}})
+	})
+}
+
+// research stores a run with all that follows from it, or nothing. What someone asked for is done again.
+func (r Researcher) research(ctx context.Context, e events.Event, asked bool) (*Outcome, error) {
+	s := r.newStudy(unattended(ctx), e, asked)
+	defer s.view.Close()
+	if err := errors.Join(s.conduct(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	out, save := &Outcome{Event: e.Seq, Question: s.run.Question, Run: s.run.ID}, runs.Saving(ctx, s.finish())
+	return out, r.conclude(ctx, e, out, asked, func(tx *sql.Tx) error {
+		if err := save(tx); err != nil {
+			return err
+		}
+		for _, f := range s.findings {
+			raised, err := inbox.Raise(s.ctx, tx, f, inbox.Origin{Event: e.Seq, Run: s.run.ID}, r.Agent.Env.Config.Research.Threshold)
+			if err == nil && raised.Result == inbox.Escalated && r.usesModel(f.TLP) && f.Candidates[0].Next != "" {
+				err = jobs.Insert(ctx, r.DB, tx, briefing{raised.Item})
+			}
+			if out.Findings = append(out.Findings, raised); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// conclude commits an outcome with its effects. That row is what keeps a job that runs twice from acting twice.
+func (r Researcher) conclude(ctx context.Context, e events.Event, out *Outcome, again bool, effects func(*sql.Tx) error) error {
+	return inbox.Store{DB: r.DB}.Write(ctx, func(tx *sql.Tx) error {
+		if done, err := outcome(ctx, tx, `event = $1`, e.Seq); err != nil || done != nil && !again {
+			return err
+		}
+		if err := effects(tx); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO research VALUES ($1, $2, $3) ON CONFLICT (event) DO UPDATE SET outcome = $3`, e.Seq, db.Storable(e.Story), db.JSON(out))
+		return err
+	})
+}
+
+func quoted(title string) string { return `"` + plain.Shorten(plain.Line(title), 120) + `"` }
