@@ -97,6 +97,18 @@ graph export neo4j out
 token add ci --role agent --expires 30d => token.add
 token
 token revoke ci => token.revoke
+inbox
+triage CVE-2021-44228 => run.triage
+inbox escalate last --why hush => inbox.open
+inbox show i-1
+inbox assign i-1 hush => inbox.assign
+inbox note i-1 hush => inbox.note
+inbox defer i-1 2d --note hush => inbox.defer
+inbox approve i-1 --note hush => inbox.approve
+ask is hush.example bad => run.ask
+inbox escalate last => inbox.open
+inbox reject i-2 --note hush => inbox.reject
+inbox research 1 => run.research
 tools
 mcp --write
 call kev_check {"ids":["CVE-2021-44228"]}
