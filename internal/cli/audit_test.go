@@ -173,7 +173,7 @@ func TestEveryCommandThatChangesTheWorkspaceIsLogged(t *testing.T) {
 	testkit.Must(t, sample.WriteFeeds("history/"+sample.Date))
 	site.Serve(testkit.Files{"hush-key": "ok"})
 	settings := map[string]string{
-		"ASSAY_HOME": a.Config.Home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off", "ASSAY_EMBEDDING_MODEL": "off", "ASSAY_AUTHOR": "ann",
+		"ASSAY_HOME": a.Config.Home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off", "ASSAY_EMBEDDING_MODEL": "off", "ASSAY_AUTHOR": "ann", "ASSAY_RESEARCH": "off",
 		"ASSAY_FEED_GATEWAY": site.URL, "ASSAY_PRIVATE_HOSTS": strings.TrimPrefix(site.URL, "http://"),
 	}
 	assay := func(line string) string {
