@@ -23,7 +23,7 @@ const backlog = 10
 // arrival is a report that is being noticed.
 type arrival struct {
 	relevance.Candidate
-	telling
+	told  telling
 	quiet bool
 }
 
@@ -59,17 +59,17 @@ func (p *pass) reports() error {
 
 // hushBacklog takes arrivals the newest first, and returns the sources that are familiar afterwards.
 func hushBacklog(arrivals []*arrival, familiar []string) []string {
-	delivered, told := map[string]int{}, map[string]int{}
+	delivered, logged := map[string]int{}, map[string]int{}
 	for _, a := range arrivals {
-		delivered[a.Event.Source]++
+		delivered[a.Source]++
 	}
 	for _, source := range familiar {
 		delete(delivered, source)
 	}
 	for _, a := range arrivals {
-		source := a.Event.Source
-		if a.quiet = delivered[source] > 1 && (!a.Relevant() || told[source] == backlog); !a.quiet {
-			told[source]++
+		source := a.Source
+		if a.quiet = delivered[source] > 1 && (!a.Relevant() || logged[source] == backlog); !a.quiet {
+			logged[source]++
 		}
 	}
 	for source := range delivered {
@@ -81,7 +81,7 @@ func hushBacklog(arrivals []*arrival, familiar []string) []string {
 // tell takes arrivals the oldest first, and joins each to the story that it repeats.
 func (p *pass) tell(arrivals []*arrival) error {
 	known := stories{map[uint32][]*telling{}, map[string]bool{}}
-	oldest := slices.MinFunc(arrivals, func(a, b *arrival) int { return a.Dated.Compare(b.Dated) }).Dated
+	oldest := slices.MinFunc(arrivals, func(a, b *arrival) int { return a.told.Dated.Compare(b.told.Dated) }).told.Dated
 	err := db.Each(p.ctx, p.db, `SELECT telling FROM event_stories WHERE dated_at >= $1 ORDER BY dated_at, report_id`,
 		[]any{oldest.Add(-repostWindow).UnixMilli()}, func(rows *sql.Rows) error {
 			t := &telling{}
@@ -94,17 +94,17 @@ func (p *pass) tell(arrivals []*arrival) error {
 		return err
 	}
 	for _, a := range arrivals {
-		story := cmp.Or(known.of(&a.telling), a.Subject)
-		a.Event.Story, a.Story, a.Folded, a.Alerted = story, story, known.alerted[story], a.Relevant() && !a.quiet
-		known.add(&a.telling)
-		known.alerted[story] = a.Folded || a.Alerted
+		story := cmp.Or(known.of(&a.told), a.Subject)
+		a.Story, a.told.Story, a.Folded, a.told.Alerted = story, story, known.alerted[story], a.Relevant() && !a.quiet
+		known.add(&a.told)
+		known.alerted[story] = a.Folded || a.told.Alerted
 		if !a.quiet {
 			p.emit(&a.Candidate)
 		}
 		// The report may have been retracted meanwhile.
 		p.writes = append(p.writes, statement{
 			`INSERT INTO event_stories SELECT id, $2, $3 FROM reports WHERE id = $1 ON CONFLICT DO NOTHING`,
-			[]any{a.Subject, a.Dated.UnixMilli(), db.JSON(a.telling)},
+			[]any{a.Subject, a.told.Dated.UnixMilli(), db.JSON(a.told)},
 		})
 	}
 	return nil
@@ -117,12 +117,12 @@ func (p *pass) readReport(store reports.Store, r reports.Report) (*arrival, erro
 	if err = cmp.Or(gistErr, entitiesErr, err); err != nil {
 		return nil, err
 	}
-	lead, a := strings.Join(gist.Story, " "), &arrival{telling: telling{Source: r.Source, Dated: r.Date()}}
-	if a.Dated.After(time.Now()) {
-		a.Dated = r.Added
+	lead, a := strings.Join(gist.Story, " "), &arrival{told: telling{Source: r.Source, Dated: r.Date()}}
+	if a.told.Dated.After(time.Now()) {
+		a.told.Dated = r.Added
 	}
 	a.Text, a.Event = r.Title+" "+lead, events.Event{
-		Subject: r.ID, Title: plain.Shorten(plain.Line(r.Title), longestTitle), Source: r.Source, At: a.Dated, TLP: r.TLP,
+		Subject: r.ID, Title: plain.Shorten(plain.Line(r.Title), longestTitle), Source: r.Source, At: a.told.Dated, TLP: r.TLP,
 		Details: events.Details{Report: &events.Report{ID: r.ID, URL: r.URL}, Text: plain.Shorten(plain.Line(lead), reports.ExcerptLength)},
 	}
 	var named []string
@@ -139,7 +139,7 @@ func (p *pass) readReport(store reports.Store, r reports.Report) (*arrival, erro
 	for _, s := range sectorsAttacked(append([]string{r.Title}, gist.Story...)) {
 		a.Entities = append(a.Entities, events.Entity{Key: s.Key, Kind: string(graph.Sector), Name: s.Name})
 	}
-	a.read(r.URL, r.Title, lead, named)
+	a.told.read(r.URL, r.Title, lead, named)
 	a.Type = typeOfReport(a)
 	// A revision is an event again only if it names something else.
 	a.Key = keyOf(events.ReportArrived, r.ID, digest(slices.Sorted(slices.Values(named))...))
@@ -167,7 +167,7 @@ func typeOfReport(a *arrival) events.Type {
 		return slices.ContainsFunc(a.Entities, func(e events.Entity) bool { return e.Kind == string(kind) })
 	}
 	switch {
-	case a.Values != nil && !strings.Contains(a.Event.Title, " "):
+	case a.Values != nil && !strings.Contains(a.Title, " "):
 		return events.IndicatorArrived
 	case names(graph.Actor):
 		return events.ActorActivity
