@@ -16,8 +16,8 @@ const questionArgument = "question"
 func (d *door) templates(ctx context.Context) (prompt.Templates, error) {
 	templates, err := prompt.Load(d.app.Config.TemplatesDir())
 	if err != nil {
-		// The error names a path on the server.
-		d.app.Log.WarnContext(ctx, "the templates cannot be read", "error", err)
+		// The reason names a path on the server. It quotes only the owner's own file, so the log may have it whole.
+		d.app.Log.WarnContext(ctx, "the templates cannot be read", "reason", err.Error())
 		return nil, d.refusal(ctx, fault.Unavailable("one of the server's own templates cannot be read; its log says which"))
 	}
 	return templates, nil

@@ -12,6 +12,7 @@ import (
 	"assay.example/assay/internal/agent/prompt"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/server/problem"
+	"assay.example/assay/internal/telemetry"
 	"assay.example/assay/internal/tool"
 	"assay.example/assay/investigation"
 )
@@ -39,6 +40,10 @@ func (d *door) allowed(ctx context.Context, listed []*sdk.Tool) []*sdk.Tool {
 
 func (d *door) handlerOf(t *tool.Tool) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		// MCP's own SDKs put the trace's parent here, and not in a header.
+		if parent, ok := request.Params.Meta["traceparent"].(string); ok {
+			ctx = telemetry.Continue(ctx, parent)
+		}
 		result, err := t.Call(withProgress(ctx, request), request.Params.Arguments)
 		if err != nil {
 			// It has no structured content, since clients hold even an error's to the output schema.
