@@ -14,6 +14,7 @@ type live struct {
 	id     a2a.TaskID
 	caller string
 	writes bool
+	bytes  int
 	cancel context.CancelCauseFunc
 	turns  chan struct{}
 	ended  chan struct{}
@@ -32,7 +33,7 @@ type state struct {
 
 func newLive(r *Record, cancel context.CancelCauseFunc) *live {
 	return &live{
-		id: r.Task.ID, caller: r.Caller.Name, writes: r.Work.Writes, cancel: cancel,
+		id: r.Task.ID, caller: r.Caller.Name, writes: r.Work.Writes, bytes: len(r.Work.Arguments), cancel: cancel,
 		ended: make(chan struct{}), last: &state{record: r, passed: make(chan struct{})},
 	}
 }

@@ -17,6 +17,8 @@ const (
 	MostAtOnce    = 8
 	MostOpen      = 256
 	MostPerCaller = 64
+	// MostBytes is for the arguments of them all.
+	MostBytes = 64 << 20
 )
 
 // Worker does what tasks are for.
@@ -82,9 +84,9 @@ func (r *Runner) start(ctx context.Context, record *Record, note string) (*Feed,
 func (r *Runner) admit(l *live, agent string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	callers := 0
+	callers, bytes := 0, l.bytes
 	for _, other := range r.live {
-		if other.caller == l.caller {
+		if bytes += other.bytes; other.caller == l.caller {
 			callers++
 		}
 	}
@@ -93,6 +95,8 @@ func (r *Runner) admit(l *live, agent string) error {
 		return errStopping
 	case len(r.live) >= MostOpen:
 		return fault.Unavailable("the server has %d tasks at work, which is its limit; try again later", MostOpen)
+	case bytes > MostBytes:
+		return fault.Unavailable("the server is at work on other large requests; try again later")
 	case callers >= MostPerCaller:
 		return fault.Unavailable("you have %d tasks at work, which is the limit; wait for one, or cancel it", MostPerCaller)
 	}

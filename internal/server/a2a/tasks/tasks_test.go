@@ -170,6 +170,11 @@ func TestTheNumberAtWorkIsBounded(t *testing.T) {
 			t.Fatalf("%s: %v", caller, err)
 		}
 	}
+	large := record("ann", false)
+	large.Work.Arguments = make([]byte, tasks.MostBytes+1)
+	if _, err := s.Start(t.Context(), large); !strings.Contains(fmt.Sprint(err), "large requests") {
+		t.Error(err)
+	}
 	for i := range tasks.MostOpen - 1 {
 		if s.start(fmt.Sprint(i/tasks.MostPerCaller), false); i < tasks.MostAtOnce {
 			<-s.entered
