@@ -33,7 +33,7 @@ func (a *App) Catalogue() tool.Catalogue {
 			a.tokenOperations(),
 			a.watch().Operations(),
 			inbox.Operations(a.Env, a.feedsInTrouble),
-			research.Operations(a.Agent()),
+			research.Operations(a.OwnAgent()),
 		)
 	})
 	return a.catalogue

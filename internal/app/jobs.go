@@ -12,7 +12,7 @@ import (
 func (a *App) runner(workspace *sql.DB) jobs.Runner {
 	r := jobs.Runner{Workspace: workspace, Log: a.Log}
 	r.Handlers, r.Sources = append(r.Handlers, a.notifier().Handlers()...), append(r.Sources, a.notifier().Source(workspace))
-	research.Researcher{Agent: a.Agent(), DB: workspace}.Enlist(&r)
+	research.Researcher{Agent: a.OwnAgent(), DB: workspace}.Enlist(&r)
 	return r
 }
 

@@ -12,6 +12,8 @@ CREATE TABLE a2a_tasks (
     -- While a server is at work on the task, it keeps this in the future.
     held_until BIGINT NOT NULL,
     run_id     TEXT NOT NULL,
+    -- The item of the inbox that a person must decide first, or empty.
+    waits_on   TEXT NOT NULL,
     -- Packed JSON: the task without its artifacts; those; and what it calls, until that has ended.
     task       BYTEA NOT NULL,
     artifacts  BYTEA NOT NULL,

@@ -31,8 +31,8 @@ const keepAlive = 4 * time.Second
 // Mount adds the agents, and looks after their tasks until serving ends. It returns a way to wait for that.
 func Mount(serving context.Context, guarded, public *http.ServeMux, a *app.App, workspace *sql.DB) (wait func()) {
 	store := tasks.Store{DB: workspace}
-	runner := tasks.NewRunner(store, worker{a}, a.Log)
-	graph, research := handler{graphAgent(a), runner, a.Log}, handler{researchAgent(a, store), runner, a.Log}
+	runner := tasks.NewRunner(store, worker{a, workspace}, a.Log)
+	graph, research := handler{graphAgent(a), runner, a.Catalogue(), a.Log}, handler{researchAgent(a, store), runner, a.Catalogue(), a.Log}
 	public.HandleFunc("GET "+remote.CardPath, research.serveCard)
 	for _, h := range []handler{graph, research} {
 		endpoint := h.endpoint()

@@ -164,7 +164,7 @@ func TestRefusals(t *testing.T) {
 		"negative":                       {with(func(r *a2a.SendMessageRequest) { r.Config = &a2a.SendMessageConfig{HistoryLength: &negative} }), a2a.ErrInvalidParams},
 		"200 bytes":                      {with(func(r *a2a.SendMessageRequest) { r.Message.ContextID = strings.Repeat("x", 201) }), a2a.ErrInvalidParams},
 		"not found":                      {with(func(r *a2a.SendMessageRequest) { r.Message.TaskID = "none" }), a2a.ErrTaskNotFound},
-		"only its first message":         {with(func(r *a2a.SendMessageRequest) { r.Message.TaskID = done.ID }), a2a.ErrUnsupportedOperation},
+		"no further message":             {with(func(r *a2a.SendMessageRequest) { r.Message.TaskID = done.ID }), a2a.ErrUnsupportedOperation},
 		"the task is in another context": {with(func(r *a2a.SendMessageRequest) { r.Message.TaskID, r.Message.ContextID = done.ID, "other" }), a2a.ErrInvalidParams},
 	} {
 		for _, dialect := range dialects[:2] {

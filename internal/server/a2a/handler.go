@@ -14,14 +14,16 @@ import (
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/server/a2a/tasks"
 	"assay.example/assay/internal/server/problem"
+	"assay.example/assay/internal/tool"
 )
 
 // handler is one agent's side of the protocol, in any version and binding. The SDK's own handler is not
 // used: it stores a task at every step, keeps none across a restart, and sends callers the text of any error.
 type handler struct {
 	*agent
-	runner *tasks.Runner
-	log    *slog.Logger
+	runner    *tasks.Runner
+	catalogue tool.Catalogue
+	log       *slog.Logger
 }
 
 // visible returns a task, or for one that is another caller's or another agent's, the error for one that does not exist.

@@ -1,6 +1,8 @@
 package a2a_test
 
 import (
+	"bytes"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -21,7 +23,7 @@ func runClient(t *testing.T, python *exec.Cmd) {
 	d, _ := openWithModel(t)
 	expected, err := tool.Encode(testkit.Call[any](t, d.app, "get_affected_assets", `{"name": "CVE-2021-44228"}`))
 	testkit.Must(t, err)
-	python.Args = append(python.Args, d.URL, d.Tokens[access.Reader], string(expected))
+	python.Args = append(python.Args, d.URL, d.Tokens[access.Analyst], string(expected))
 	if output, err := python.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -46,15 +48,20 @@ func TestThePythonClientOfTheOlderVersion(t *testing.T) {
 	runClient(t, exec.CommandContext(t.Context(), fromEnvironment(t, "ASSAY_TEST_A2A_OLD_PYTHON"), "testdata/old_client.py"))
 }
 
-// withToken returns the URL of a proxy that adds a reader's token, since the kit sends none.
+// withToken returns the URL of a proxy that adds a token, since the kit sends none. The kit also expects an
+// agent to pause on a cue in the message's id, so for that cue the proxy asks for the question to be escalated.
 func withToken(t *testing.T, d door) string {
 	t.Helper()
 	target, err := url.Parse(d.URL)
 	testkit.Must(t, err)
-	proxy := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target); r.Out.Host = r.In.Host },
-		Transport: bearer(d.Tokens[access.Reader]),
-	})
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: bearer(d.Tokens[access.Agent]), Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		body, _ := io.ReadAll(r.In.Body)
+		if bytes.Contains(body, []byte("tck-input-required")) {
+			body = regexp.MustCompile(`"parts": ?\[`).ReplaceAll(body, []byte(`$0{"data": {"escalate": true}}, `))
+		}
+		r.Out.Host, r.Out.Body, r.Out.ContentLength = r.In.Host, io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}})
 	t.Cleanup(proxy.Close)
 	return proxy.URL
 }
@@ -85,7 +92,7 @@ func TestTheCompatibilityKit(t *testing.T) {
 			t.Error(result[0])
 		}
 	}
-	if t.Logf("%d passed, and %d failed", passed, failed); passed < 100 || t.Failed() {
+	if t.Logf("%d passed, and %d failed", passed, failed); passed < 120 || t.Failed() {
 		t.Errorf("%v\n%s", err, output)
 	}
 }

@@ -24,6 +24,8 @@ type request struct {
 	Arguments map[string]any `json:"arguments"`
 	// AsAgent gives up whatever rights the token has beyond an agent's.
 	AsAgent bool `json:"as_agent"`
+	// Escalate has an answer of low confidence wait for a person.
+	Escalate bool `json:"escalate"`
 
 	text      string
 	contextID string
@@ -71,7 +73,7 @@ func readRequest(m *a2a.Message) (r request, err error) {
 		data, text = []byte(text), ""
 	}
 	if data != nil && json.Unmarshal(data, &r, json.RejectUnknownMembers(true)) != nil {
-		return r, fault.Invalid(`a structured request is a JSON object with a "skill", its "arguments" as an object, and nothing else but "as_agent"`)
+		return r, fault.Invalid(`a structured request is a JSON object with a "skill", its "arguments" as an object, and nothing else but "as_agent" and "escalate"`)
 	}
 	r.text, r.contextID = text, m.ContextID
 	return r, nil

@@ -17,8 +17,10 @@ import (
 // SendMessage waits for a task to end or pause, unless the caller says not to.
 func (h handler) SendMessage(ctx context.Context, r *a2a.SendMessageRequest) (a2a.SendMessageResult, error) {
 	reply, feed, err := h.accept(ctx, r)
-	if feed == nil {
-		return reply, h.safe(ctx, err)
+	if err != nil {
+		return nil, h.safe(ctx, err)
+	} else if feed == nil {
+		return reply, nil
 	}
 	config := cmp.Or(r.Config, &a2a.SendMessageConfig{})
 	if !config.ReturnImmediately {
@@ -54,12 +56,13 @@ func (h handler) stream(ctx context.Context, feed *tasks.Feed, historyLength *in
 	}
 }
 
-// accept answers a look-up with a message, which stores nothing, and makes a task of anything else.
+// accept answers a look-up with a message, which stores nothing, and makes a task of any other request.
 func (h handler) accept(ctx context.Context, sent *a2a.SendMessageRequest) (a2a.SendMessageResult, *tasks.Feed, error) {
 	if err := checkMessage(sent); err != nil {
 		return nil, nil, err
 	} else if sent.Message.TaskID != "" {
-		return nil, nil, h.refuseFollowUp(ctx, sent.Message)
+		task, err := h.followUp(ctx, sent)
+		return task, nil, err
 	}
 	message, caller := *sent.Message, access.CallerOf(ctx)
 	message.ContextID = cmp.Or(message.ContextID, a2a.NewContextID())
@@ -104,19 +107,10 @@ func (h handler) choose(ctx context.Context, message *a2a.Message) (t *tool.Tool
 	if err := access.Require(ctx, t.Needs); err != nil {
 		return nil, work, fault.Forbidden("%s: %w", t.Name, err)
 	}
-	return t, work, nil
-}
-
-// refuseFollowUp says why a task takes no further message.
-func (h handler) refuseFollowUp(ctx context.Context, m *a2a.Message) error {
-	record, err := h.visible(ctx, m.TaskID)
-	switch {
-	case err != nil:
-		return err
-	case m.ContextID != "" && m.ContextID != record.Task.ContextID:
-		return fault.Invalid("the task is in another context")
+	if work.Escalate = r.Escalate; r.Escalate {
+		err = mayEscalate(ctx, t)
 	}
-	return a2a.NewError(a2a.ErrUnsupportedOperation, "a task takes only its first message; to go on, send one with its contextId and no taskId")
+	return t, work, err
 }
 
 // forHistory leaves out the content of a large message, which would come back with every poll.

@@ -2,6 +2,7 @@ package a2a
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
@@ -32,7 +33,10 @@ func (h handler) lookUp(ctx context.Context, t *tool.Tool, work tasks.Work) (*a2
 }
 
 // worker makes the calls of both agents' tasks.
-type worker struct{ app *app.App }
+type worker struct {
+	app       *app.App
+	workspace *sql.DB
+}
 
 func (w worker) Do(ctx context.Context, r *tasks.Record, tell func(step string)) tasks.Outcome {
 	ctx = runs.Watched(w.app.As(ctx, access.Caller{Name: r.Caller.Name, Role: r.Work.Role}), func(e runs.Event) {
@@ -47,8 +51,10 @@ func (w worker) Do(ctx context.Context, r *tasks.Record, tell func(step string))
 	artifact := &a2a.Artifact{ID: a2a.NewArtifactID(), Name: r.Work.Skill, Parts: a2a.ContentParts{dataPart(objectOf(result.JSON))}, Metadata: callOf(r.Work)}
 	outcome := tasks.Outcome{State: a2a.TaskStateCompleted, Artifact: artifact}
 	if run, ok := result.Value.(*runs.Run); ok {
-		artifact.Parts = a2a.ContentParts{{Content: a2a.Text(run.Answer), MediaType: mediaMarkdown}, artifact.Parts[0]}
-		outcome.Run = run.ID
+		artifact.Parts = a2a.ContentParts{markdownPart(run.Answer), artifact.Parts[0]}
+		if outcome.Run = run.ID; r.Work.Escalate {
+			return w.escalateIfDoubtful(ctx, outcome)
+		}
 	}
 	return outcome
 }
@@ -71,6 +77,10 @@ func (w worker) failure(ctx context.Context, err error) tasks.Outcome {
 		outcome.State = a2a.TaskStateRejected
 	}
 	return outcome
+}
+
+func markdownPart(text string) *a2a.Part {
+	return &a2a.Part{Content: a2a.Text(text), MediaType: mediaMarkdown}
 }
 
 func dataPart(value any) *a2a.Part {

@@ -64,6 +64,12 @@ func (s Store) Get(ctx context.Context, id string) (*Item, error) {
 	return it, err
 }
 
+// DecidedAmong returns those of some items that a person has approved or rejected.
+func (s Store) DecidedAmong(ctx context.Context, ids []string) ([]*Item, error) {
+	return load(ctx, s.DB, `number IN (SELECT CAST(substr(key, $1) AS BIGINT) FROM json_each($2)) AND status IN ($3, $4)`,
+		len(idPrefix)+1, db.Set(ids), string(Approved), string(Rejected))
+}
+
 // Wait returns an item once it is decided, by whichever process. Expiry does not end the wait.
 func (s Store) Wait(ctx context.Context, id string) (*Item, error) {
 	const every = 200 * time.Millisecond

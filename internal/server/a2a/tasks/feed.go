@@ -74,10 +74,11 @@ func (r *Runner) Follow(ctx context.Context, id a2a.TaskID) (*Feed, error) {
 	return &Feed{Record: record, runner: r}, err
 }
 
-// Changes yields the task's updates, up to one that ends or pauses it. They stop early when the server does.
+// Changes yields the task's updates, up to one that ends it or makes it pause. They stop early when the server does.
 func (f *Feed) Changes(ctx context.Context) iter.Seq2[a2a.Event, error] {
 	return func(yield func(a2a.Event, error) bool) {
-		for more := !f.Record.Task.Status.State.Terminal(); more; more = f.Record.atWork() {
+		wasAtWork := f.Record.atWork()
+		for !f.Record.Task.Status.State.Terminal() && f.Record.atWork() == wasAtWork {
 			before := f.Record
 			if err := f.advance(ctx); err != nil {
 				yield(nil, err)
@@ -85,7 +86,7 @@ func (f *Feed) Changes(ctx context.Context) iter.Seq2[a2a.Event, error] {
 			} else if f.Record == before {
 				return
 			}
-			for _, event := range f.Record.eventsSince(before) {
+			for _, event := range f.Record.events() {
 				if !yield(event, nil) {
 					return
 				}

@@ -28,14 +28,15 @@ const (
 )
 
 // Keep looks after the tasks until the context ends: it renews the leases of this server's, takes up those of servers
-// that are gone, and prunes. Then it lets writes finish, and leaves what only reads to the next server.
+// that are gone, ends those that a person has decided, and prunes. Then it lets writes finish, and
+// leaves what only reads to the next server.
 func (r *Runner) Keep(ctx context.Context) {
 	defer r.stop(context.WithoutCancel(ctx))
 	ticker := time.NewTicker(beat)
 	defer ticker.Stop()
 	for beats := 0; ; beats++ {
 		now := time.Now()
-		err := errors.Join(r.holdAll(ctx, r.allLive(), now.Add(lease)), r.adoptOrphans(ctx, now))
+		err := errors.Join(r.holdAll(ctx, r.allLive(), now.Add(lease)), r.adoptOrphans(ctx, now), r.settle(ctx))
 		if beats%beatsToPrune == 0 && err == nil {
 			_, err = r.Prune(ctx, now.Add(-keptFor), keptPerCaller)
 		}
@@ -95,6 +96,36 @@ func (r *Runner) adopt(ctx context.Context, id a2a.TaskID) error {
 	}
 	// Another server was quicker, or this one is full until a later beat.
 	if kind, _ := fault.Of(err); kind == fault.NotNow || errors.Is(err, errOvertaken) {
+		return nil
+	}
+	return err
+}
+
+// settle looks in the workspace, since the person may have decided in another process, or while no server ran.
+func (r *Runner) settle(ctx context.Context) error {
+	waits, err := r.waits(ctx)
+	if err != nil || waits == nil {
+		return err
+	}
+	waitedOn := make([]string, len(waits))
+	for i, w := range waits {
+		waitedOn[i] = w.on
+	}
+	decided, err := r.worker.Decided(ctx, waitedOn)
+	for _, w := range waits {
+		if end := decided[w.on]; end != nil {
+			err = errors.Join(err, r.settleOne(ctx, w.task, end))
+		}
+	}
+	return err
+}
+
+func (r *Runner) settleOne(ctx context.Context, id a2a.TaskID, end func(*Record) Outcome) error {
+	record, err := r.get(ctx, id)
+	if err == nil && record.WaitsOn != "" {
+		err = r.save(ctx, record.after(end(record)), time.Time{})
+	}
+	if errors.Is(err, errOvertaken) {
 		return nil
 	}
 	return err

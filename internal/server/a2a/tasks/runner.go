@@ -25,6 +25,8 @@ const (
 type Worker interface {
 	// Do makes a task's call, and may tell of its steps.
 	Do(ctx context.Context, r *Record, tell func(step string)) Outcome
+	// Decided returns, for each of the things that tasks wait on which a person has decided, how such a task ends.
+	Decided(ctx context.Context, waitedOn []string) (map[string]func(*Record) Outcome, error)
 }
 
 // Runner has a worker do tasks. Several servers may each have one on the same workspace.
@@ -156,36 +158,6 @@ func (r *Runner) do(ctx context.Context, l *live, record *Record) Outcome {
 		now.setStatus(a2a.TaskStateWorking, step)
 		l.publish(&now)
 	})
-}
-
-// Cancel ends a task that has not ended. A write that has begun is not interrupted, so "canceled" never hides one.
-func (r *Runner) Cancel(ctx context.Context, id a2a.TaskID) (*Record, error) {
-	l := r.find(id)
-	if l != nil && l.writes {
-		l.cancel(errCancelled)
-		select {
-		case <-l.ended:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	for {
-		record, err := r.get(ctx, id)
-		switch {
-		case err != nil || record.Task.Status.State == a2a.TaskStateCanceled:
-			return record, err
-		case record.Task.Status.State.Terminal() || record.Work.Writes:
-			return nil, a2a.ErrTaskNotCancelable
-		}
-		record = record.after(Outcome{State: a2a.TaskStateCanceled})
-		if err = r.save(ctx, record, time.Time{}); errors.Is(err, errOvertaken) {
-			continue
-		} else if err == nil && l != nil {
-			l.publish(record)
-			l.cancel(errCancelled)
-		}
-		return record, err
-	}
 }
 
 func isClosed(c <-chan struct{}) bool {

@@ -29,14 +29,14 @@ func packed(v any) []byte {
 func (s Store) save(ctx context.Context, r *Record, heldUntil time.Time) error {
 	bare := r.Task
 	bare.Artifacts = nil
-	statement, args := `UPDATE a2a_tasks SET state = $2, updated_at = $3, version = $4, held_until = $5, run_id = $6, task = $7, artifacts = $8, work = $9
-		WHERE id = $1 AND version = $4 - 1`, []any{
+	statement, args := `UPDATE a2a_tasks SET state = $2, updated_at = $3, version = $4, held_until = $5, run_id = $6, task = $7, artifacts = $8, work = $9,
+		waits_on = $10 WHERE id = $1 AND version = $4 - 1`, []any{
 		string(bare.ID), string(bare.Status.State), bare.Status.Timestamp.UnixMilli(), r.version + 1, heldUntil.UnixMilli(), r.Run,
-		packed(bare), packed(r.Task.Artifacts), db.PackedJSON(r.Work),
+		packed(bare), packed(r.Task.Artifacts), db.PackedJSON(r.Work), r.WaitsOn,
 	}
 	if r.version == 0 {
-		statement, args = `INSERT INTO a2a_tasks (id, state, updated_at, version, held_until, run_id, task, artifacts, work, agent, caller, role, context_id)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`, append(args, r.Agent, r.Caller.Name, string(r.Caller.Role), db.Storable(bare.ContextID))
+		statement, args = `INSERT INTO a2a_tasks (id, state, updated_at, version, held_until, run_id, task, artifacts, work, waits_on, agent, caller, role, context_id)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`, append(args, r.Agent, r.Caller.Name, string(r.Caller.Role), db.Storable(bare.ContextID))
 	}
 	result, err := s.DB.ExecContext(ctx, statement, args...)
 	if err != nil {
@@ -53,11 +53,11 @@ func (s Store) save(ctx context.Context, r *Record, heldUntil time.Time) error {
 const whole = `artifacts, work`
 
 func (s Store) query(ctx context.Context, large, clause string, args ...any) (all []*Record, err error) {
-	err = db.Each(ctx, s.DB, `SELECT agent, caller, role, run_id, version, task, `+large+` FROM a2a_tasks `+clause, args, func(rows *sql.Rows) error {
+	err = db.Each(ctx, s.DB, `SELECT agent, caller, role, run_id, waits_on, version, task, `+large+` FROM a2a_tasks `+clause, args, func(rows *sql.Rows) error {
 		var task, artifacts, work []byte
 		r := &Record{}
 		all = append(all, r)
-		if err := rows.Scan(&r.Agent, &r.Caller.Name, &r.Caller.Role, &r.Run, &r.version, &task, &artifacts, &work); err != nil {
+		if err := rows.Scan(&r.Agent, &r.Caller.Name, &r.Caller.Role, &r.Run, &r.WaitsOn, &r.version, &task, &artifacts, &work); err != nil {
 			return err
 		}
 		return errors.Join(unpack(task, &r.Task), unpack(artifacts, &r.Task.Artifacts), unpack(work, &r.Work))
@@ -105,6 +105,15 @@ func (s Store) hold(ctx context.Context, ids []string, until time.Time) error {
 // orphans returns the tasks at work that no server answers for.
 func (s Store) orphans(ctx context.Context, now time.Time) ([]a2a.TaskID, error) {
 	return db.Column[a2a.TaskID](ctx, s.DB, `SELECT id FROM a2a_tasks WHERE state = $1 AND held_until < $2 ORDER BY id`, string(a2a.TaskStateWorking), now.UnixMilli())
+}
+
+type wait struct {
+	task a2a.TaskID
+	on   string
+}
+
+func (s Store) waits(ctx context.Context) ([]wait, error) {
+	return db.All(ctx, s.DB, func(w *wait) []any { return []any{&w.task, &w.on} }, `SELECT id, waits_on FROM a2a_tasks WHERE state = $1`, string(a2a.TaskStateInputRequired))
 }
 
 // Prune deletes the tasks that ended before a time, and those beyond each caller's newest.

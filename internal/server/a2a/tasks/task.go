@@ -19,6 +19,8 @@ type Record struct {
 	Work   Work
 	// Run is the id of the run that the task made, if it made one.
 	Run string
+	// WaitsOn names what a person must decide before the task can end.
+	WaitsOn string
 
 	version int
 }
@@ -31,6 +33,8 @@ type Work struct {
 	Role access.Role `json:"role,omitempty"`
 	// Writes rules out a second attempt, and giving up on the first.
 	Writes bool `json:"writes,omitzero"`
+	// Escalate has an answer of low confidence wait for a person.
+	Escalate bool `json:"escalate,omitzero"`
 	// Restarts counts the attempts that were cut short.
 	Restarts int `json:"restarts,omitzero"`
 }
@@ -39,9 +43,12 @@ type Work struct {
 type Outcome struct {
 	State a2a.TaskState
 	// Note is for the caller to read.
-	Note     string
+	Note string
+	// Artifact replaces the task's earlier one.
 	Artifact *a2a.Artifact
 	Run      string
+	// WaitsOn goes with the state input-required.
+	WaitsOn string
 }
 
 // VisibleTo reports whether a caller may know of the task.
@@ -63,16 +70,16 @@ func (r *Record) setStatus(state a2a.TaskState, note string) {
 func (r *Record) after(o Outcome) *Record {
 	next := *r
 	next.setStatus(o.State, o.Note)
-	if next.Work = (Work{}); o.Artifact != nil {
+	if next.Work, next.WaitsOn = (Work{}), o.WaitsOn; o.Artifact != nil {
 		next.Task.Artifacts, next.Run = []*a2a.Artifact{o.Artifact}, o.Run
 	}
 	return &next
 }
 
-// eventsSince returns what tells someone who knew an earlier state of the task of this one.
-func (r *Record) eventsSince(earlier *Record) (events []a2a.Event) {
+// events returns what tells a follower of this state of the task.
+func (r *Record) events() (events []a2a.Event) {
 	t := &r.Task
-	for _, artifact := range t.Artifacts[min(len(earlier.Task.Artifacts), len(t.Artifacts)):] {
+	for _, artifact := range t.Artifacts {
 		events = append(events, &a2a.TaskArtifactUpdateEvent{TaskID: t.ID, ContextID: t.ContextID, Artifact: artifact, LastChunk: true})
 	}
 	return append(events, &a2a.TaskStatusUpdateEvent{TaskID: t.ID, ContextID: t.ContextID, Status: t.Status})

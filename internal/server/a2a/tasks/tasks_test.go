@@ -28,6 +28,8 @@ type server struct {
 	entered chan a2a.TaskID
 	gate    chan struct{}
 	calls   atomic.Int32
+	// decided is the caller whose escalated tasks a person has decided.
+	decided string
 }
 
 func newServer(t *testing.T, workspace *sql.DB) *server {
@@ -37,7 +39,9 @@ func newServer(t *testing.T, workspace *sql.DB) *server {
 }
 
 func (s *server) Do(ctx context.Context, r *tasks.Record, tell func(string)) tasks.Outcome {
-	s.calls.Add(1)
+	if s.calls.Add(1); r.Work.Escalate {
+		return tasks.Outcome{State: a2a.TaskStateInputRequired, WaitsOn: r.Caller.Name}
+	}
 	tell("begun")
 	s.entered <- r.Task.ID
 	select {
@@ -46,6 +50,16 @@ func (s *server) Do(ctx context.Context, r *tasks.Record, tell func(string)) tas
 		return tasks.Outcome{State: a2a.TaskStateFailed}
 	}
 	return tasks.Outcome{State: a2a.TaskStateCompleted, Artifact: &a2a.Artifact{ID: "a", Parts: a2a.ContentParts{a2a.NewTextPart(string(r.Work.Arguments))}}}
+}
+
+func (s *server) Decided(_ context.Context, waitedOn []string) (map[string]func(*tasks.Record) tasks.Outcome, error) {
+	decided := map[string]func(*tasks.Record) tasks.Outcome{}
+	if slices.Contains(waitedOn, s.decided) {
+		decided[s.decided] = func(r *tasks.Record) tasks.Outcome {
+			return tasks.Outcome{State: a2a.TaskStateCompleted, Note: "decided " + r.WaitsOn}
+		}
+	}
+	return decided, nil
 }
 
 func (s *server) keep() (stop func()) {
@@ -297,6 +311,38 @@ func TestListingAndPruning(t *testing.T) {
 		}
 		if deleted, err := s.Prune(ctx, later, 2); err != nil || deleted != 3 || len(list("graph", admin, a2a.ListTasksRequest{Status: a2a.TaskStateWorking})) != 1 {
 			t.Error("by age:", deleted, err)
+		}
+	})
+}
+
+func TestATaskWaitsForAPersonAsLongAsItTakes(t *testing.T) {
+	testkit.OnBothEngines(t, func(t *testing.T, workspace *sql.DB) {
+		s, next := newServer(t, workspace), newServer(t, workspace)
+		waiting := func(caller string) a2a.TaskID {
+			r := record(caller, false)
+			r.Work.Escalate = true
+			feed, err := s.Start(t.Context(), r)
+			if testkit.Must(t, err); s.story(feed) != "INPUT_REQUIRED" {
+				t.Fatal(feed.Record.Task.Status)
+			}
+			return r.Task.ID
+		}
+		decided, cancelled, undecided := waiting("ann"), waiting("ann"), waiting("bob")
+		if deleted, err := s.Prune(t.Context(), time.Now().Add(time.Hour), 0); deleted != 0 || err != nil {
+			t.Error("pruned", deleted, err)
+		}
+		_, err := s.Cancel(t.Context(), cancelled)
+		testkit.Must(t, err)
+		die(t, workspace)
+		feed := s.follow(decided)
+		next.decided = "ann"
+		stop := next.keep()
+		if got := s.story(feed); got != "COMPLETED decided ann" {
+			t.Error(got)
+		}
+		stop()
+		if a, b := s.follow(cancelled).Record.Task.Status.State, s.follow(undecided).Record.Task.Status.State; a != a2a.TaskStateCanceled || b != a2a.TaskStateInputRequired || next.calls.Load() > 0 {
+			t.Error(a, b, next.calls.Load())
 		}
 	})
 }

@@ -60,6 +60,13 @@ async def check(http, binding):
             await research.cancel_task(types.CancelTaskRequest(id=slow.task.id))
     assert event.status_update.status.state == State.TASK_STATE_CANCELED
 
+    *_, answer, paused = await send(research, {"data": {"arguments": {"question": "Is 198.51.100.9 malicious?"}, "escalate": True}})
+    assert paused.status_update.status.state == State.TASK_STATE_INPUT_REQUIRED
+    async for event in research.subscribe(types.SubscribeToTaskRequest(id=paused.status_update.task_id)):
+        if event.HasField("task"):
+            (await http.post(URL + "/v1/tools/inbox_reject", json={"id": answer.artifact_update.artifact.metadata["escalation"]})).raise_for_status()
+    assert event.status_update.status.state == State.TASK_STATE_COMPLETED
+
 
 async def main():
     async def note(request):

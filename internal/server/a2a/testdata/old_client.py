@@ -59,6 +59,13 @@ async def check(http, binding):
             await research.cancel_task(types.TaskIdParams(id=slow.id))
     assert task.status.state == State.canceled
 
+    paused, _ = (await send(research, {"data": {"arguments": {"question": "Is 198.51.100.9 malicious?"}, "escalate": True}}))[-1]
+    assert paused.status.state == State.input_required
+    async for task, update in research.resubscribe(types.TaskIdParams(id=paused.id)):
+        if update is None:
+            (await http.post(URL + "/v1/tools/inbox_reject", json={"id": paused.artifacts[0].metadata["escalation"]})).raise_for_status()
+    assert task.status.state == State.completed and task.artifacts[0].metadata["decision"] == "rejected"
+
 
 async def main():
     async with httpx.AsyncClient(headers={"Authorization": "Bearer " + TOKEN}, timeout=60, trust_env=False) as http:
