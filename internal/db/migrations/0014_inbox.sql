@@ -20,7 +20,7 @@ CREATE INDEX inbox_by_due ON inbox (due_at) WHERE due_at > 0;
 
 -- What came of each event that was researched.
 CREATE TABLE research (
-    event   BIGINT PRIMARY KEY,
+    event   BIGINT PRIMARY KEY REFERENCES events (seq) ON DELETE CASCADE,
     story   TEXT NOT NULL,
     outcome TEXT NOT NULL
 );

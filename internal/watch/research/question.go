@@ -49,10 +49,8 @@ func findingOf(run *runs.Run) inbox.Finding {
 	switch {
 	case run.Grounding.Status == runs.Suspect:
 		f.Reservation = "The answer does not keep to its evidence."
-	case run.Decision == string(vuln.Unknown):
+	case run.Decision == string(vuln.Unknown) || parts.Support == 0:
 		f.Reservation = "The evidence gave no answer."
-	case parts.Support < 0.5:
-		f.Reservation = "Most of the answer is about missing evidence."
 	}
 	if run.Decision == string(vuln.Act) {
 		f.Type = inbox.HighImpact

@@ -6,6 +6,7 @@ import (
 
 	"assay.example/assay/internal/intel/attribution"
 	"assay.example/assay/internal/intel/document"
+	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/intel/reports"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/watch/detect"
@@ -56,15 +57,18 @@ type testimony struct {
 }
 
 // hear counts a story once, however many repost it, and a publisher once, however much it writes.
+// A copy that came too late to be taken for a repost is still known by its title.
 func (s *study) hear(witnesses []witness, evidence, claim string) (t testimony) {
 	// doubtInOne is a judgement: one source is not enough, and two are.
 	const doubtInOne = 0.4
-	var publishers []string
+	heard := map[[2]string]bool{}
 	for _, w := range witnesses {
-		if !slices.Contains(t.stories, w.story) && !slices.Contains(publishers, w.Source) {
+		story, publisher, title := [2]string{"story", w.story}, [2]string{"publisher", w.Source}, [2]string{"title", graph.Normalise(w.Title)}
+		if !heard[story] && !heard[publisher] && !heard[title] {
+			heard[story], heard[publisher], heard[title] = true, true, true
 			e := s.evidence(evidence, quoted(w.Title)+" ("+w.ID+") "+claim+".")
 			e.Source, e.Quote = w.Source, plain.Shorten(w.quote, reports.ExcerptLength)
-			t.stories, publishers, t.evidence = append(t.stories, w.story), append(publishers, w.Source), append(t.evidence, e)
+			t.stories, t.evidence = append(t.stories, w.story), append(t.evidence, e)
 		}
 	}
 	t.Part = inbox.Part{
