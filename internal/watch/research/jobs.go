@@ -19,8 +19,9 @@ import (
 	"assay.example/assay/internal/watch/inbox"
 )
 
+// inquiry is the job of one event or, in a sensor's burst, of several that are equally severe.
 type inquiry struct {
-	Event    int64 `json:"event"`
+	Events   []int64 `json:"events"`
 	severity events.Severity
 }
 
@@ -51,7 +52,7 @@ func (r Researcher) Enlist(runner *jobs.Runner) {
 		runner.Handlers = append(runner.Handlers,
 			// One at a time, so that a report is researched before its reposts.
 			jobs.Handle(1, patience, func(ctx context.Context, job *river.Job[inquiry]) error {
-				return final(r.once(unattended(ctx), job.Args.Event))
+				return final(r.once(unattended(ctx), job.Args.Events))
 			}),
 			jobs.Handle(1, patience, func(ctx context.Context, job *river.Job[briefing]) error {
 				return final(r.brief(unattended(ctx), job.Args.Item))
@@ -71,14 +72,30 @@ func (r Researcher) enqueue(ctx context.Context) error {
 	const batch = 500
 	cursor := events.Cursor{Log: events.Log{DB: r.DB}, Name: "research", Filter: events.Filter{Relevant: true, Types: researched}}
 	return cursor.Drain(ctx, batch, func(tx *sql.Tx, batch []events.Event) error {
-		var inquiries []river.JobArgs
-		for _, e := range batch {
-			if r.Agent.Env.Config.Research.On {
-				inquiries = append(inquiries, inquiry{e.Seq, e.Severity})
-			}
+		if !r.Agent.Env.Config.Research.On {
+			return nil
 		}
-		return jobs.Insert(ctx, r.DB, tx, inquiries...)
+		return jobs.Insert(ctx, r.DB, tx, inquiriesOf(batch)...)
 	})
+}
+
+// inquiriesOf lets alerts share a job, since an alert's research takes less time than a job's commits.
+func inquiriesOf(batch []events.Event) (inquiries []river.JobArgs) {
+	const together = 50
+	alerts := map[events.Severity][]int64{}
+	for _, e := range batch {
+		if e.Type == events.SensorAlert {
+			alerts[e.Severity] = append(alerts[e.Severity], e.Seq)
+		} else {
+			inquiries = append(inquiries, inquiry{[]int64{e.Seq}, e.Severity})
+		}
+	}
+	for _, severity := range events.Severities {
+		for some := range slices.Chunk(alerts[severity], together) {
+			inquiries = append(inquiries, inquiry{some, severity})
+		}
+	}
+	return inquiries
 }
 
 // usesModel keeps what is restricted from any model, since even the question would give it away.

@@ -32,7 +32,11 @@ func Operations(a *agent.Agent) tool.Catalogue {
 			if err != nil {
 				return nil, err
 			}
-			return r.research(ctx, e, true)
+			c, err := r.research(ctx, e, true)
+			if err != nil {
+				return nil, err
+			}
+			return &c.Outcome, r.commit(ctx, c)
 		}),
 		operation(a, tool.Spec{
 			Name: "get_event_research", Toolset: inbox.Toolset, Description: "Say what came of an event's research: its run, and its items in the inbox.",

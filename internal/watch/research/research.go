@@ -3,9 +3,9 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"slices"
 
 	"assay.example/assay/internal/access"
@@ -65,77 +65,106 @@ func outcome(ctx context.Context, q db.Querier, condition string, args ...any) (
 	return append(found, nil)[0], err
 }
 
-// once researches an event unless that has been done, for it or for a report that it reposts.
-func (r Researcher) once(ctx context.Context, seq int64) error {
+// conclusion is an outcome that has yet to be committed, with its effects.
+type conclusion struct {
+	Outcome
+	story   string
+	effects func(*sql.Tx) error
+	// again replaces any earlier outcome. Otherwise that row is what keeps a job that runs twice from acting twice.
+	again bool
+}
+
+// once researches those of some events that have not been. One that fails does not hold the others back.
+func (r Researcher) once(ctx context.Context, seqs []int64) (failure error) {
+	var ready []*conclusion
+	for _, seq := range seqs {
+		c, err := r.prepare(ctx, seq)
+		if c != nil {
+			ready = append(ready, c)
+		} else if err != nil && (failure == nil || fault.IsInvalid(failure)) {
+			failure = err
+		}
+	}
+	return cmp.Or(r.commit(ctx, ready...), failure)
+}
+
+func (r Researcher) prepare(ctx context.Context, seq int64) (*conclusion, error) {
 	if done, err := outcome(ctx, r.DB, `event = $1`, seq); err != nil || done != nil {
-		return err
+		return nil, err
 	}
 	e, err := r.event(ctx, seq)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// A story has its first report's id, so any other report in it is a repost.
 	if e.Story != "" && e.Story != e.Subject {
 		first, err := outcome(ctx, r.DB, `story <> '' AND story = $1 ORDER BY event`, db.Storable(e.Story))
 		if err != nil {
-			return err
+			return nil, err
 		} else if first != nil {
-			return r.repeat(ctx, e, first)
+			return repeat(ctx, e, first), nil
 		}
 	}
-	_, err = r.research(ctx, e, false)
-	return err
+	return r.research(ctx, e, false)
 }
 
-func (r Researcher) repeat(ctx context.Context, e events.Event, first *Outcome) error {
-	out := &Outcome{Event: e.Seq, Question: first.Question, RepeatOf: first.Event}
-	return r.conclude(ctx, e, out, false, func(tx *sql.Tx) error {
+func repeat(ctx context.Context, e events.Event, first *Outcome) *conclusion {
+	c := &conclusion{Outcome: Outcome{Event: e.Seq, Question: first.Question, RepeatOf: first.Event}, story: e.Story}
+	c.effects = func(tx *sql.Tx) error {
 		for _, earlier := range first.Findings {
 			raised, err := inbox.Repeat(ctx, tx, earlier.Item, e.Seq)
-			if out.Findings = append(out.Findings, raised); err != nil {
+			if c.Findings = append(c.Findings, raised); err != nil {
 				return err
 			}
 		}
 		return audit.Append(ctx, tx, audit.Entry{Action: "research.repeat", Facts: map[string]any{"event": e.Seq, "of": first.Event}})
-	})
+	}
+	return c
 }
 
-// research stores a run with all that follows from it, or nothing. What someone asked for is done again.
-func (r Researcher) research(ctx context.Context, e events.Event, asked bool) (*Outcome, error) {
+// research studies an event. The run is signed by the caller, and its findings by research.
+func (r Researcher) research(ctx context.Context, e events.Event, asked bool) (*conclusion, error) {
 	s := r.newStudy(unattended(ctx), e, asked)
 	defer s.view.Close()
-	if err := errors.Join(s.conduct(), ctx.Err()); err != nil {
+	if err := cmp.Or(s.conduct(), s.view.ReadFailure(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	out, save := &Outcome{Event: e.Seq, Question: s.run.Question, Run: s.run.ID}, runs.Saving(ctx, s.finish())
-	return out, r.conclude(ctx, e, out, asked, func(tx *sql.Tx) error {
+	c := &conclusion{Outcome: Outcome{Event: e.Seq, Question: s.run.Question, Run: s.run.ID}, story: e.Story, again: asked}
+	save, findings := runs.Saving(ctx, s.finish()), s.findings
+	c.effects = func(tx *sql.Tx) error {
 		if err := save(tx); err != nil {
 			return err
 		}
-		for _, f := range s.findings {
-			raised, err := inbox.Raise(s.ctx, tx, f, inbox.Origin{Event: e.Seq, Run: s.run.ID}, r.Agent.Env.Config.Research.Threshold)
-			if err == nil && raised.Result == inbox.Escalated && r.usesModel(f.TLP) && f.Candidates[0].Next != "" {
+		for _, f := range findings {
+			raised, err := inbox.Raise(unattended(ctx), tx, f, inbox.Origin{Event: e.Seq, Run: c.Run}, r.Agent.Env.Config.Research.Threshold)
+			if err == nil && raised.Result == inbox.Escalated && r.usesModel(f.TLP) {
 				err = jobs.Insert(ctx, r.DB, tx, briefing{raised.Item})
 			}
-			if out.Findings = append(out.Findings, raised); err != nil {
+			if c.Findings = append(c.Findings, raised); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}
+	return c, nil
 }
 
-// conclude commits an outcome with its effects. That row is what keeps a job that runs twice from acting twice.
-func (r Researcher) conclude(ctx context.Context, e events.Event, out *Outcome, again bool, effects func(*sql.Tx) error) error {
+// commit stores outcomes with all their effects, or nothing.
+func (r Researcher) commit(ctx context.Context, conclusions ...*conclusion) error {
 	return inbox.Store{DB: r.DB}.Write(ctx, func(tx *sql.Tx) error {
-		if done, err := outcome(ctx, tx, `event = $1`, e.Seq); err != nil || done != nil && !again {
-			return err
+		for _, c := range conclusions {
+			done, err := outcome(ctx, tx, `event = $1`, c.Event)
+			if err == nil && (done == nil || c.again) {
+				if err = c.effects(tx); err == nil {
+					_, err = tx.ExecContext(ctx, `INSERT INTO research VALUES ($1, $2, $3) ON CONFLICT (event) DO UPDATE SET outcome = $3`,
+						c.Event, db.Storable(c.story), db.JSON(c.Outcome))
+				}
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err := effects(tx); err != nil {
-			return err
-		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO research VALUES ($1, $2, $3) ON CONFLICT (event) DO UPDATE SET outcome = $3`, e.Seq, db.Storable(e.Story), db.JSON(out))
-		return err
+		return nil
 	})
 }
 
