@@ -1,18 +1,38 @@
 export CGO_ENABLED = 0
 
-.PHONY: build demo test lint fuzz bench install model model-stop
+.PHONY: all web web-test build demo test lint fuzz bench install model model-stop
 
+# gRPC comes with the exporter of traces, and its debugging pages would keep the linker from dropping unused code.
+BUILD = -trimpath -tags grpcnotrace
+
+.NOTPARALLEL:
+
+all: web build
+
+# The binary embeds the web app if that has been built, and needs only Go.
 build:
-	go build -trimpath -o bin/assay ./cmd/assay
+	go build $(BUILD) -o bin/assay ./cmd/assay
 
-demo: build
+web/node_modules: web/package-lock.json
+	cd web && npm ci && touch node_modules
+
+web: web/node_modules
+	cd web && npm run --silent build
+
+demo: all
 	bin/assay demo
+	bin/assay demo serve
+
+# Needs Chromium on PATH, or its path in ASSAY_TEST_CHROMIUM.
+web-test: all
+	cd web && npm test
 
 test:
 	go test ./...
 
-lint:
+lint: web/node_modules
 	golangci-lint run
+	cd web && npm run --silent types && npm run --silent check
 	actionlint
 	shellcheck .ci/run action/gate.sh scripts/model
 
@@ -29,8 +49,8 @@ fuzz:
 bench: build
 	go run ./bench -assay bin/assay -data "$(DATA)" -only "$(ONLY)"
 
-install:
-	go install -trimpath ./cmd/assay
+install: web
+	go install $(BUILD) ./cmd/assay
 
 # Serves a small language model on loopback, and prints the variables that point at it; see docs/models.md.
 model:

@@ -20,7 +20,7 @@ var floors = [][]string{
 	{"runs", "exports", "verify", "agent"},
 	{"watch"},
 	{"sample", "app"},
-	{"server"},
+	{"server", "web"},
 	{"cli", "testkit"},
 	{"cmd", "bench"},
 }

@@ -69,6 +69,9 @@ func (a *Agent) Ask(ctx context.Context, r Request) (*runs.Run, error) {
 	if err = cmp.Or(err, a.checkChoices(r)); err != nil {
 		return nil, err
 	}
+	if earlier != nil {
+		run.Follows = earlier[len(earlier)-1].ID
+	}
 	run.Announce(ctx)
 	q := a.understand(ctx, run, earlier)
 	t := templateFor(q)

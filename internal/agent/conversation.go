@@ -46,7 +46,6 @@ func (a *Agent) understand(ctx context.Context, run *runs.Run, earlier []*runs.R
 	q := a.recognise(ctx, view, run.Question)
 	if earlier != nil {
 		last := earlier[len(earlier)-1]
-		run.Follows = last.ID
 		about, at := strings.Join(last.About, " and "), pronoun().FindStringIndex(run.Question)
 		switch {
 		case about == "" || q.namesSoftware:

@@ -152,7 +152,7 @@ func (s *invocation) start(command *cobra.Command, _ []string) error {
 	}
 	given := map[string]string{}
 	for _, name := range []string{"home", "offline", "max-age", "log-level", "listen"} {
-		if flag := command.Flag(name); flag != nil && flag.Changed && !s.sample {
+		if flag := command.Flag(name); flag != nil && flag.Changed && (!s.sample || name == "listen") {
 			given[strings.ReplaceAll(name, "-", "_")] = flag.Value.String()
 		}
 	}

@@ -28,7 +28,7 @@ func (s *invocation) demoCommand() *cobra.Command {
 		Short: "See Assay work on a small built-in sample, with no network",
 		Long: "Import the built-in sample into a throw-away home, and run a short tour or the\ncommand that you give. The files " +
 			sample.SBOM + " and " + sample.Scan + "\nare a fictional company's.",
-		Example:            "  assay demo\n  assay demo gate " + sample.SBOM + " --format sarif\n  assay demo ask \"Who uses Mimikatz?\"",
+		Example:            "  assay demo\n  assay demo gate " + sample.SBOM + " --format sarif\n  assay demo ask \"Who uses Mimikatz?\"\n  assay demo serve",
 		DisableFlagParsing: true, Annotations: map[string]string{repairsConfig: "yes"},
 		RunE: func(command *cobra.Command, args []string) error {
 			if slices.Equal(args, []string{"--help"}) || slices.Equal(args, []string{"-h"}) {
@@ -47,7 +47,7 @@ func (s *invocation) demoCommand() *cobra.Command {
 func (s *invocation) demo(ctx context.Context, home string, args []string) error {
 	inDemo := s.Process
 	inDemo.Getenv = func(name string) string {
-		return map[string]string{"ASSAY_HOME": home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off"}[name]
+		return map[string]string{"ASSAY_HOME": home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off", "ASSAY_LISTEN": s.Getenv("ASSAY_LISTEN")}[name]
 	}
 	if err := importSample(ctx, inDemo); err != nil {
 		return err

@@ -22,8 +22,10 @@ const (
 
 // Started names a run.
 type Started struct {
-	Run  string `json:"run"`
-	Kind string `json:"kind"`
+	Run      string `json:"run"`
+	Kind     string `json:"kind"`
+	Question string `json:"question"`
+	Follows  string `json:"follows,omitempty"`
 }
 
 // Verdict is the model-free answer to a question.
@@ -48,7 +50,7 @@ func Watched(ctx context.Context, hear func(Event)) context.Context {
 // Announce tells the context's listener, if it has one, that the run has started, and from then on of each event.
 func (r *Run) Announce(ctx context.Context) {
 	r.hear, _ = ctx.Value(listenerKey{}).(func(Event))
-	r.Tell(EventStarted, Started{r.ID, r.Kind})
+	r.Tell(EventStarted, Started{r.ID, r.Kind, r.Question, r.Follows})
 }
 
 // Tell passes an event to the run's listener.

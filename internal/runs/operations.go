@@ -20,6 +20,7 @@ func Operations(workspace *db.Workspace) tool.Catalogue {
 		tool.New(tool.Spec{Name: "get_run", Toolset: group, MaxResult: mostQuoted, Description: "Get a run's answer, steps, evidence and ratings."}, h.get),
 		tool.New(tool.Spec{Name: "get_evidence", Toolset: group, MaxResult: mostQuoted, Description: "Get the tool result that a citation such as [E1] stands for."}, h.evidence),
 		tool.New(tool.Spec{Name: "get_run_report", Toolset: group, Description: "Get a page of the triage that a run holds."}, h.report),
+		tool.New(tool.Spec{Name: "run_statistics", Toolset: group, Description: "Count each day's runs by decision, with their tokens and cost."}, h.statistics),
 		tool.New(tool.Spec{Name: "rate_run", Toolset: group, Writes: true, Description: "Say whether a run's answer was good. A caller's later rating replaces their earlier."}, h.rate),
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"assay.example/assay/internal/server/mcp"
 	"assay.example/assay/internal/server/rest"
 	"assay.example/assay/internal/telemetry"
+	"assay.example/assay/web"
 )
 
 // Grace is how long requests and runs may go on once the server is told to stop.
@@ -54,6 +55,7 @@ func Serve(ctx context.Context, listener net.Listener, a *app.App, owner Owner) 
 	defer abandon()
 	background, stopBackground := context.WithCancel(ctx)
 	g := newGuard(ctx, a, access.Tokens{DB: workspace}, owner)
+	mountPage(g.public, web.Files())
 	mcp.Mount(g.guarded, a)
 	g.guarded.Handle("GET /metrics", serveMetrics(a, recorder))
 	// Each door returns a way to wait for the work that it does beyond its requests.

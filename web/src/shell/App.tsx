@@ -1,0 +1,55 @@
+import { lazy, Suspense, useEffect } from "react";
+import { token } from "../api/token";
+import { Empty, Fallback, Loading } from "../ui/states";
+import { Page } from "../ui/layout";
+import { Connection } from "./Connection";
+import { usePath } from "./location";
+import { Menu } from "./Menu";
+import { SignIn } from "./SignIn";
+import { views } from "./views";
+
+const Shared = lazy(() => import("../views/triage/Shared"));
+
+export function App() {
+  const [path] = usePath();
+  const secret = token.useValue();
+  const section = `/${path.split("/")[1] ?? ""}`;
+  const view = views.find((v) => v.path === section);
+  useEffect(() => {
+    // A conversation scrolls to its own end.
+    if (section !== "/ask") scrollTo(0, 0);
+  }, [path, section]);
+
+  if (section === "/shared") {
+    return (
+      <main className="alone">
+        <Suspense fallback={<Loading />}>
+          <Shared packed={path.slice("/shared/".length)} />
+        </Suspense>
+      </main>
+    );
+  }
+  if (!secret && !view?.open) return <SignIn />;
+  return (
+    <div className="shell" key={secret}>
+      <button className="skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to the content
+      </button>
+      <Menu section={section} />
+      <main tabIndex={-1}>
+        <Connection />
+        <Fallback resetBy={path}>
+          <Suspense fallback={<Loading />}>{view ? <view.component /> : <NoView />}</Suspense>
+        </Fallback>
+      </main>
+    </div>
+  );
+}
+
+export function NoView() {
+  return (
+    <Page title="Not found">
+      <Empty title="There is no such view">Choose one from the menu.</Empty>
+    </Page>
+  );
+}

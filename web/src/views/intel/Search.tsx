@@ -1,0 +1,147 @@
+import { Link } from "wouter";
+import { usePages, useRead } from "../../api/hooks";
+import { to, useQueryParts } from "../../shell/location";
+import { defangText } from "../../text/defang";
+import { day, words } from "../../text/format";
+import { EntityLink } from "../../ui/entities";
+import { textOf } from "../../ui/forms";
+import { Card } from "../../ui/layout";
+import { Marking, Status } from "../../ui/marks";
+import { Empty, Loaded, More, Notice } from "../../ui/states";
+import { Table } from "../../ui/Table";
+import { Sources } from "../../ui/text";
+import { Verdicts } from "./Lookup";
+
+export function Search() {
+  const [{ q }, change] = useQueryParts();
+  return (
+    <>
+      <form role="search" aria-label="Intelligence" className="inline-form" action={(form) => change({ q: textOf(form, "q") })}>
+        <input
+          key={q}
+          name="q"
+          type="search"
+          defaultValue={q}
+          aria-label="Search intelligence"
+          placeholder="An actor by any name, malware, a technique, a CVE, an indicator, or any words"
+        />
+        <button className="primary">Search</button>
+      </form>
+      {q ? <Results query={q} /> : <Actors />}
+    </>
+  );
+}
+
+function Results({ query }: { query: string }) {
+  const named = useRead("graph_query", { name: query.slice(0, 200), limit: 1 }).data;
+  const found = useRead("keyword_search", { query, hybrid: true, top_k: 10, per_report: 1 });
+  // Words that hold no indicator are refused, which here only means that there is none.
+  const looked = useRead("ioc_lookup", /[.:@]|[\da-f]{32}/i.test(query) ? { values: [query] } : null).data;
+  return (
+    <>
+      {looked && <Verdicts results={looked.results} />}
+      {!!named?.entities.length && (
+        <Card title="Entities" flush>
+          <ul className="rows">
+            {named.entities.map((entity) => (
+              <li key={entity.id + entity.source}>
+                <span className="tag">{words(entity.kind)}</span>
+                <div className="grow">
+                  <EntityLink entity={entity} />{" "}
+                  <small>{[entity.matched_as && `also called ${entity.matched_as}`, entity.source].filter(Boolean).join(", ")}</small>
+                  <span className="muted one-line">{entity.description}</span>
+                </div>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+      {!!named?.similar?.length && (
+        <p className="row">
+          Did you mean
+          {named.similar.map((name) => (
+            <Link key={name} className="chip" href={to("/intel", { q: name })}>
+              {name}
+            </Link>
+          ))}
+        </p>
+      )}
+      <Loaded query={found}>
+        {({ reports, cves, notes, coverage }) => (
+          <>
+            <div className="halves">
+              <Card title="Reports" flush>
+                {reports.length === 0 && <Empty title="No report matches" />}
+                <ul className="rows">
+                  {reports.map((report) => (
+                    <li key={report.id}>
+                      <div className="grow">
+                        <EntityLink entity={{ kind: "report", id: report.id, name: report.title }} /> <Marking tlp={report.tlp} />{" "}
+                        <small>
+                          {report.source}, {day(report.published ?? report.added)}
+                        </small>
+                        <q className="muted clamped">{defangText(report.passage)}</q>
+                      </div>
+                    </li>
+                  ))}
+                </ul>
+              </Card>
+              <Card title="Vulnerabilities" flush>
+                {cves.length === 0 && <Empty title="No CVE matches" />}
+                <ul className="rows">
+                  {cves.map((cve) => (
+                    <li key={cve.id}>
+                      <div className="grow">
+                        <div className="row spread">
+                          <EntityLink entity={{ kind: "vulnerability", id: cve.id, name: cve.id }} /> <Status of={cve.severity} />
+                        </div>
+                        <q className="muted clamped">{cve.title ?? cve.description}</q>
+                      </div>
+                    </li>
+                  ))}
+                </ul>
+              </Card>
+            </div>
+            {notes?.map((note) => (
+              <Notice key={note}>{note}</Notice>
+            ))}
+            <Sources coverage={coverage} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Actors() {
+  const actors = usePages("search_threat_actors", { limit: 50 }, (page) => page.actors);
+  return (
+    <Card title="Threat actors" total={actors.data?.first.total} flush>
+      <Loaded query={actors}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="No actor is known yet">They come with the first sync.</Empty>
+          ) : (
+            <Table
+              label="Threat actors"
+              rows={items}
+              columns={[
+                { title: "Actor", width: "22%", cell: (actor) => <EntityLink entity={actor} /> },
+                { title: "Also called", cell: (actor) => <span className="muted one-line">{actor.aliases?.join(", ")}</span> },
+                {
+                  title: "Origin",
+                  width: "12%",
+                  minor: true,
+                  cell: (actor) => <span className="one-line">{actor.origins?.join(", ")}</span>,
+                },
+                { title: "Sectors", minor: true, cell: (actor) => <span className="one-line">{actor.sectors?.join(", ")}</span> },
+                { title: "Last active", width: "110px", minor: true, cell: (actor) => actor.last_active && day(actor.last_active) },
+              ]}
+            />
+          )
+        }
+      </Loaded>
+      <More of={actors} />
+    </Card>
+  );
+}

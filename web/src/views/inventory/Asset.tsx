@@ -1,0 +1,91 @@
+import { call } from "../../api/transport";
+import { cache, useAllowed, usePages, useRead } from "../../api/hooks";
+import { navigate } from "../../shell/location";
+import { capital } from "../../text/format";
+import { EntityActions } from "../../ui/entities";
+import { Card, Page } from "../../ui/layout";
+import { Confirm, DialogButton } from "../../ui/overlays";
+import { Empty, Loaded, More } from "../../ui/states";
+import { When } from "../../ui/text";
+import { ReportView } from "../triage/Report";
+import { ReportActions, useWholeReport } from "../triage/Triage";
+import { AssetForm } from "./forms";
+
+export default function Asset({ name }: { name: string }) {
+  const found = useRead("get_asset", { asset: name, limit: 1 });
+  const report = useWholeReport(found.data?.report ? { asset: name } : null);
+  const [mayUpdate, mayRemove] = [useAllowed("update_asset"), useAllowed("remove_asset")];
+  const asset = found.data?.asset;
+  const remove = async () => {
+    await call("remove_asset", { asset: name });
+    navigate("/inventory");
+    await cache.invalidateQueries();
+  };
+  const actions = asset && (
+    <>
+      <EntityActions entity={{ kind: "asset", id: name, name: asset.name }} />
+      {report.data && <ReportActions subject={{ asset: name }} report={report.data} />}
+      {mayUpdate && (
+        <DialogButton label="Update" title={`Update ${asset.name}`}>
+          {(close) => <AssetForm asset={asset} onSaved={close} />}
+        </DialogButton>
+      )}
+      {mayRemove && (
+        <Confirm label="Remove" title={`Remove ${asset.name}?`} act={remove}>
+          Its inputs, accepted risks and history are deleted too.
+        </Confirm>
+      )}
+    </>
+  );
+  const context = [asset?.owner, asset?.criticality && `${asset.criticality} criticality`, asset?.exposure, asset?.sector];
+  return (
+    <Page title={asset?.name ?? name} back={["/inventory", "Inventory"]} about={context.filter(Boolean).join(" · ")} actions={actions}>
+      <Loaded query={found}>
+        {(result) => (
+          <>
+            {result.report ? (
+              <Loaded query={report}>{(whole) => <ReportView report={whole} asset={name} acceptsRisks />}</Loaded>
+            ) : (
+              <div className="card">
+                <Empty title="Nothing is known of what it runs">Update it with an SBOM, a scan or a few words.</Empty>
+              </div>
+            )}
+            <Changes name={name} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Changes({ name }: { name: string }) {
+  const history = usePages("asset_history", { asset: name }, (page) => page.changes);
+  const some = (sign: string, components: string[] = []) =>
+    components.length > 0 && (
+      <small className="one-line">
+        {sign} {components.slice(0, 20).join(", ")}
+      </small>
+    );
+  return (
+    <Card title="What changed" total={history.data?.first.total} flush>
+      <Loaded query={history}>
+        {({ items }) => (
+          <ul className="rows">
+            {items.map((change, i) => (
+              <li key={i}>
+                <span className="tag">{change.kind}</span>
+                <div className="grow">
+                  {capital(change.summary)} {some("Added:", change.added)} {some("Removed:", change.removed)}
+                </div>
+                <small>
+                  <When time={change.at} />
+                </small>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+      <More of={history} />
+    </Card>
+  );
+}

@@ -1,0 +1,32 @@
+import "./system.css";
+import { lazy, Suspense, type ComponentType } from "react";
+import { usePath } from "../../shell/location";
+import { Page, Tabs } from "../../ui/layout";
+import { Loading } from "../../ui/states";
+import { Audit } from "./Audit";
+import { Catalogue } from "./Catalogue";
+import { Lists } from "./Lists";
+import { Settings } from "./Settings";
+import { Tokens } from "./Tokens";
+
+const parts: [path: string, title: string, ComponentType][] = [
+  ["/system", "Decisions and usage", lazy(() => import("./Usage"))],
+  ["/system/settings", "Settings", Settings],
+  ["/system/watch", "Watchlist and own domains", Lists],
+  ["/system/tokens", "Tokens", Tokens],
+  ["/system/tools", "Prompts and tools", Catalogue],
+  ["/system/audit", "Audit log", Audit],
+];
+
+export default function System() {
+  const [path] = usePath();
+  const Part = parts.find(([own]) => own === path)?.[2] ?? Settings;
+  return (
+    <Page title="System">
+      <Tabs label="System" tabs={parts.map(([own, title]) => [own, title])} />
+      <Suspense fallback={<Loading />}>
+        <Part />
+      </Suspense>
+    </Page>
+  );
+}
