@@ -1,7 +1,11 @@
 package watch_test
 
 import (
+	"database/sql"
+	"errors"
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -172,4 +176,40 @@ func TestACommandsOwnFetchRaisesEventsAndFailuresAreKept(t *testing.T) {
 		t.Errorf("%+v", health)
 	}
 	h.expect("feed.recovered info kev syncs again", "kev.added medium CVE-2099-0002 entered CISA KEV")
+}
+
+func TestEveryEntryThatKEVEverHadIsOneEventHoweverItIsSynced(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	h, want := newHome(t), map[string]int{}
+	for range 12 {
+		var ids []string
+		for range 5 {
+			ids = append(ids, fmt.Sprint("CVE-2098-", 1000+random.IntN(30)))
+			want[ids[len(ids)-1]] = 1
+		}
+		if random.IntN(2) == 0 {
+			h.swap(kevWith(ids...))
+			ids = nil
+		}
+		h.sync(kevWith(ids...))
+	}
+	got := map[string]int{}
+	for _, e := range h.news() {
+		got[e.Subject]++
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestFailuresAreCountedOnBothEngines(t *testing.T) {
+	testkit.OnBothEngines(t, func(t *testing.T, workspace *sql.DB) {
+		failed, fine := feed.Outcome{Feed: "kev", Err: errors.New("down"), Detail: "down\x00"}, feed.Outcome{Feed: "kev"}
+		for i, o := range []feed.Outcome{fine, failed, failed, fine, fine, failed} {
+			testkit.Must(t, detect.NoteOutcomes(t.Context(), workspace, []feed.Outcome{o}))
+			if records, err := detect.Records(t.Context(), workspace); err != nil || records["kev"].Failures != []int{0, 1, 2, 0, 0, 1}[i] {
+				t.Errorf("after %d: %+v, %v", i, records, err)
+			}
+		}
+	})
 }
