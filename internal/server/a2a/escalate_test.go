@@ -36,7 +36,7 @@ func TestAnEscalatedQuestionWaitsForAPerson(t *testing.T) {
 	t.Parallel()
 	d := open(t)
 	c := d.client("research", access.Agent)
-	approved, rejected := c.task(escalating(doubtful)), c.task(escalating("Is 198.51.100.9 malicious?"))
+	approved, rejected := c.task(escalating(doubtful)), c.task(escalating("Who is Velvet Marmot Quartet?"))
 	if !strings.Contains(noteOf(approved), itemOf(t, approved)) || !strings.Contains(answerOf(approved), "No evidence") {
 		t.Error(noteOf(approved), answerOf(approved))
 	}

@@ -60,7 +60,7 @@ async def check(http, binding):
             await research.cancel_task(types.CancelTaskRequest(id=slow.task.id))
     assert event.status_update.status.state == State.TASK_STATE_CANCELED
 
-    *_, answer, paused = await send(research, {"data": {"arguments": {"question": "Is 198.51.100.9 malicious?"}, "escalate": True}})
+    *_, answer, paused = await send(research, {"data": {"arguments": {"question": "Who is Velvet Marmot Quartet?"}, "escalate": True}})
     assert paused.status_update.status.state == State.TASK_STATE_INPUT_REQUIRED
     async for event in research.subscribe(types.SubscribeToTaskRequest(id=paused.status_update.task_id)):
         if event.HasField("task"):

@@ -59,7 +59,7 @@ async def check(http, binding):
             await research.cancel_task(types.TaskIdParams(id=slow.id))
     assert task.status.state == State.canceled
 
-    paused, _ = (await send(research, {"data": {"arguments": {"question": "Is 198.51.100.9 malicious?"}, "escalate": True}}))[-1]
+    paused, _ = (await send(research, {"data": {"arguments": {"question": "Who is Velvet Marmot Quartet?"}, "escalate": True}}))[-1]
     assert paused.status.state == State.input_required
     async for task, update in research.resubscribe(types.TaskIdParams(id=paused.id)):
         if update is None:
