@@ -71,8 +71,10 @@ func (r Runner) any(ctx context.Context, states string) (found bool, err error) 
 	for i, h := range r.Handlers {
 		kinds[i] = h.kind
 	}
+	// River rounds times, so a job that was made just now may lie a moment ahead.
+	soon := time.Now().Add(2 * time.Millisecond)
 	err = r.Workspace.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM river_job WHERE `+states+`
-		AND queue IN (SELECT key FROM json_each($1)) AND scheduled_at <= $2)`, db.Set(kinds), stamp(time.Now())).Scan(&found)
+		AND queue IN (SELECT key FROM json_each($1)) AND scheduled_at <= $2)`, db.Set(kinds), stamp(soon)).Scan(&found)
 	return found, err
 }
 

@@ -38,7 +38,7 @@ type Finding struct {
 	Question string `json:"question"`
 	// Findings are what the research established.
 	Findings []Evidence `json:"findings,omitempty"`
-	// Candidates exclude each other and come best first, unless Several of them can be true.
+	// Candidates exclude each other and the proposed one comes first, unless Several of them can be true.
 	Candidates []Candidate `json:"candidates,omitempty"`
 	Several    bool        `json:"several,omitzero"`
 	// Reservation says why a person must decide, whatever the confidence.

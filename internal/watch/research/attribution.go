@@ -15,8 +15,8 @@ import (
 	"assay.example/assay/internal/watch/inbox"
 )
 
-// A first candidate under lead leaves nothing to choose: in the back-test, fewer than one
-// in six of those is right. One under rival is not worth a person's reading.
+// A first candidate under lead leaves nothing to choose: in the back-test, about one
+// in ten of those is right. One under rival is not worth a person's reading.
 const lead, rival = 0.3, 0.05
 
 func (s *study) reports() reports.Store { return reports.Store{DB: s.DB} }

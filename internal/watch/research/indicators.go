@@ -55,15 +55,16 @@ func (s *study) indicators() error {
 	return nil
 }
 
-// weigh returns a value's findings. A weak accusation of what does not matter has none: a firewall sees thousands.
+// weigh returns a value's findings. One that was not seen here has none, nor has a weak
+// accusation of what does not matter: a firewall sees thousands.
 func (s *study) weigh(v value, seenBy []string, matters bool) (findings []inbox.Finding) {
-	if v.Verdict != indicator.Malicious && v.Verdict != indicator.Suspicious || v.accusations() == nil {
+	if len(seenBy) == 0 || v.Verdict != indicator.Malicious && v.Verdict != indicator.Suspicious || v.accusations() == nil {
 		return nil
 	}
 	f := v.review()
-	switch sure := f.Candidates[0].ID == string(indicator.Malicious) && f.Candidates[0].Confidence.Score >= s.Agent.Env.Config.Research.Threshold; {
+	switch sure := f.Candidates[0].Confidence.Score >= s.Agent.Env.Config.Research.Threshold; {
 	case sure && f.Reservation == "":
-		if len(seenBy) > 0 && !v.isSettled() {
+		if !v.isSettled() {
 			// One more accusation would only echo the sources, and outlast them.
 			c := f.Candidates[0]
 			c.Label += ", and was seen by " + plain.Some(seenBy, 3)

@@ -18,6 +18,7 @@ import (
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/watch/events"
 	"assay.example/assay/internal/watch/inbox"
+	"assay.example/assay/observable"
 )
 
 // Researcher works on one workspace.
@@ -168,4 +169,6 @@ func (r Researcher) commit(ctx context.Context, conclusions ...*conclusion) erro
 	})
 }
 
-func quoted(title string) string { return `"` + plain.Shorten(plain.Line(title), 120) + `"` }
+func quoted(title string) string {
+	return `"` + plain.Shorten(observable.DefangText(plain.Line(title)), 120) + `"`
+}
