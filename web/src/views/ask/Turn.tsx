@@ -12,6 +12,7 @@ import { Failure, Loaded, Notice } from "../../ui/states";
 import { Citation } from "../run/Evidence";
 import { Grounding, LiveSteps, Thumbs, Waterfall } from "../run/parts";
 import { useRun } from "../run/useRun";
+import { Escalate } from "./Escalate";
 
 interface TurnProps {
   id: string;
@@ -123,6 +124,7 @@ function Answer({ run }: { run: Run }) {
           </PopoverButton>
         )}
         <Thumbs run={run} />
+        <Escalate run={run.run} />
       </div>
       <Disclosure
         summary={`${count(run.steps?.length ?? 0, "step")}, ${count(run.evidence?.length ?? 0, "tool call")}, ${duration(run.took_micros)}`}
