@@ -70,11 +70,11 @@ func TestKillsAtRandomMomentsLoseNoEventAndApplyNoneTwice(t *testing.T) {
 		flaws = append(flaws, fmt.Sprint("CVE-2099-", 20000+i))
 		advisories = append(advisories, testkit.Advisory(fmt.Sprint("TEST-2099-", i), "npm", "left", "introduced=0 fixed=2.0.0", `"aliases": ["`+flaws[i]+`"]`))
 	}
-	list := "indicator,confidence\n"
+	list := []string{"indicator,confidence"}
 	for i := range mostRounds * alertsARound {
-		list += fmt.Sprintf("weak%d.example,20\n", i)
+		list = append(list, fmt.Sprintf("weak%d.example,20", i))
 	}
-	folder := testkit.Signals().With(testkit.Archive("npm", advisories...), testkit.Files{"iocs/weak.csv": list, "shop.cdx.json": testkit.SBOM("pkg:npm/left@1.0.0")}).Write(t)
+	folder := testkit.Signals().With(testkit.Archive("npm", advisories...), testkit.Files{"iocs/weak.csv": strings.Join(list, "\n"), "shop.cdx.json": testkit.SBOM("pkg:npm/left@1.0.0")}).Write(t)
 	o := &ordeal{T: t, home: t.TempDir(), random: rand.New(rand.NewPCG(9, 100)), took: map[string]time.Duration{}}
 	o.finish("sync", "--from", folder)
 	o.finish("inventory", "add", "shop", filepath.Join(folder, "shop.cdx.json"))

@@ -26,7 +26,8 @@ const (
 
 // Lifetime is how long an escalation of the type stays open.
 func (t Type) Lifetime() time.Duration {
-	return time.Hour * map[Type]time.Duration{Attribution: 24, NovelTechnique: 48, FalsePositive: 12, Severity: 4, Conflict: 24, HighImpact: 2}[t]
+	hours := map[Type]int{Attribution: 24, NovelTechnique: 48, FalsePositive: 12, Severity: 4, Conflict: 24, HighImpact: 2}[t]
+	return time.Duration(hours) * time.Hour
 }
 
 // Finding is a question with its possible answers. All its text is plain.

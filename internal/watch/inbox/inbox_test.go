@@ -219,14 +219,15 @@ func TestWhatIsLeftOutOfAnApprovalStaysOut(t *testing.T) {
 }
 
 func TestEachTypeExpiresInItsTimeAndCanStillBeDecided(t *testing.T) {
-	hours := map[inbox.Type]time.Duration{inbox.Attribution: 24, inbox.NovelTechnique: 48, inbox.FalsePositive: 12, inbox.Severity: 4, inbox.Conflict: 24, inbox.HighImpact: 2}
+	hours := map[inbox.Type]int{inbox.Attribution: 24, inbox.NovelTechnique: 48, inbox.FalsePositive: 12, inbox.Severity: 4, inbox.Conflict: 24, inbox.HighImpact: 2}
 	atDesk(t, func(d *desk) {
-		for kind, lifetime := range hours {
+		for kind, count := range hours {
+			lifetime := time.Duration(count) * time.Hour
 			it := d.raise(finding(kind, candidate(string(kind), 0.5)), inbox.Escalated)
 			for _, step := range []struct {
 				after time.Duration
 				want  inbox.Status
-			}{{lifetime*time.Hour - time.Second, inbox.Open}, {lifetime * time.Hour, inbox.Expired}} {
+			}{{lifetime - time.Second, inbox.Open}, {lifetime, inbox.Expired}} {
 				testkit.Must(d.T, d.Sweep(d.Context(), it.Opened.Add(step.after)))
 				if got := d.must(d.Get(d.Context(), it.ID)); got.Status != step.want || got.Decision != nil {
 					d.Errorf("after %s, %s is %s", step.after, kind, got.Status)
@@ -242,8 +243,8 @@ func TestOnlyAHighImpactItemAlertsWhenItExpiresAndThenDaily(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		d.raise(finding(inbox.Severity, candidate("a", 0.5)), inbox.Escalated)
 		it := d.raise(finding(inbox.HighImpact, candidate("a", 0.5)), inbox.Escalated)
-		for _, hours := range []time.Duration{5, 6, 28, 29} {
-			testkit.Must(d.T, d.Sweep(d.Context(), it.Opened.Add(hours*time.Hour)))
+		for _, hours := range []int{5, 6, 28, 29} {
+			testkit.Must(d.T, d.Sweep(d.Context(), it.Opened.Add(time.Duration(hours)*time.Hour)))
 		}
 		d.must(d.Reject(d.ann, ruling(it)))
 		testkit.Must(d.T, d.Sweep(d.Context(), it.Opened.AddDate(1, 0, 0)))

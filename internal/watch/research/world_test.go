@@ -127,11 +127,11 @@ func (w *world) expect(want ...string) {
 	var got []string
 	for i := range call[*inbox.Listing](w, "inbox_list", `{"status": "all"}`).Total {
 		it := w.item(fmt.Sprint("i-", i+1))
-		line := fmt.Sprint(it.Type, " ", it.Status)
+		words := []string{string(it.Type), string(it.Status)}
 		for _, c := range it.Candidates {
-			line += " " + c.ID
+			words = append(words, c.ID)
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(words, " "))
 	}
 	if strings.Join(got, "\n") != strings.Join(want, "\n") {
 		w.Fatalf("the inbox holds\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
