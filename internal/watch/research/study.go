@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/intel/attribution"
 	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/plain"
@@ -67,7 +68,7 @@ func (s *study) finish() *runs.Run {
 		f := &s.findings[i]
 		s.answer.Heading(2, f.Question)
 		for _, c := range f.Candidates {
-			s.answer.Item(plain.Markdown(fmt.Sprintf("%s: %.2f.", c.Label, c.Confidence.Score)))
+			s.answer.Item(plain.Markdown(c.Label + ": " + attribution.Share(c.Confidence.Score) + "."))
 		}
 	}
 	if s.findings == nil {
