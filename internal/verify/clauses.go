@@ -35,6 +35,9 @@ func (c clauses) read(s *scan, at int) (ends []int) {
 		if c.subject != nil && c.length(i) > 0 {
 			places[i+c.length(i)] = append(places[i+c.length(i)], c.subject.after(s, here)...)
 		}
+		if !c.whole && c.words[i].aside == 0 {
+			here = opensNoAside.after(s, here) // brackets would tie an item of a list to the one before it
+		}
 		places[i+1] = append(places[i+1], exactly(c.words[i:i+1]).after(s, here)...)
 	}
 	return append(ends, places[len(c.words)]...)
@@ -78,11 +81,14 @@ func (c clauses) canStop(i int) bool {
 	return hasVerb(said) && (w.pause || isJoint(w.text) || isDetail(w.text) && i > 3)
 }
 
-// hasVerb errs towards yes, on plurals.
+// hasVerb errs towards yes, on plurals before the last word.
 func hasVerb(words []word) bool {
-	return isOrder(words) || slices.ContainsFunc(words, func(w word) bool {
-		return w.aside == 0 && (w.verb || isModal(w.text) || w.source[w.from] >= 'a' && isVerbForm(w.text))
-	})
+	for i, w := range words {
+		if w.aside == 0 && (w.verb || isModal(w.text) || w.source[w.from] >= 'a' && isVerbForm(w.text) && (i+1 < len(words) || !strings.HasSuffix(w.text, "s"))) {
+			return true
+		}
+	}
+	return isOrder(words)
 }
 
 func isVerbForm(w string) bool {
@@ -90,7 +96,7 @@ func isVerbForm(w string) bool {
 }
 
 var (
-	isPastOrPlain = set(`use share come sent found stole took made got ran began spread led known include`)
+	isPastOrPlain = set(`use share come sent found stole took made got ran began spread led include`)
 	isOrderVerb   = set(`apply audit avoid block check configure consider create disable enable enforce ensure filter find follow identify implement install limit look
 		monitor patch prevent protect remove replace require restrict review search train update upgrade use`)
 )

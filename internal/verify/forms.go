@@ -64,16 +64,16 @@ var forms = []form{
 	{"", `(?:Action: )(.+)`, `+1`},
 
 	// Assets.
-	{"", `(?:A|(Possibly) a)ffected: (\d+) of (\d+ assets?), by (.+?): (.+)`, `$2 {of|out of} {your|our|} $3 {*5|} $1 affected {by $4|} {*5|}|{asset|} *5 $1 affected {by $4|}|` +
-		`$4 $1 affects {$2 of {your|our|} $3 {*5|}|*5}|$1 affected asset *5`},
+	{"", `(?:A|(Possibly) a)ffected: (\d+) of (\d+ assets?), by (.+?): (.+)`, `$2 {of|out of} {your|our|} $3 {*5|} $1 affected {by ?4|} {*5|}|{asset|} *5 $1 affected {by ?4|}|` +
+		`?4 $1 affects {$2 of {your|our|} $3 {*5|}|*5}|$1 affected asset *5`},
 	{"", `(` + flawID + `) (?:in|affects) (.+) \((?:(\w+), )?(\w+ match)\)`, `{on ^|} {@ {$3|} {$4|} {affects|found in|in}|^ {runs|}} $2 {on ^|} {{with|} $3 {severity|}|} {{with|as|and|} $4|}|{^ runs|} $2 {on ^|} {which|} affected by @ {{with|as|} $4|}|` +
-		`@ in $2 {on ^|}|@ $4`},
+		`{^ ~|} @ in $2 {on ^|} {{with|} $3 {severity|}|} {{with|as|and|} $4|}|@ $4`},
 	{"", `[^,]+, ((?:owner|exposure|criticality|sector) .+)`, `@ *1`},
 	{"", `Known to exploit (.+?): (.+)`, `*2 known to exploit +1|{groups|threats|those|} known to exploit +1 ` + some + ` *2`},
-	{"", `Not checked: (.+)`, `*1 not checked`},
+	{"", `Not checked: (.+)`, `*1 not checked|components not checked {include|} *1`},
 
 	// Indicators.
-	{"", `Verdict: (\w+)`, `{verdict {{for|on} @|}|@ {verdict {of|}|rated|}} $1`},
+	{"", `Verdict: (\w+)(, .+)?`, `{verdict {{for|on} @|}|@ {verdict {of|}|rated|}} $1 {$2|}`},
 	{"", `(Seen|Date): (\S+)`, `{@|} {$1|dated} {on|} $2`},
 	{"", `Source: ([^,]+)(.*)`, `{per|from} $1 {$2|}|@ #2`},
 
@@ -83,7 +83,8 @@ var forms = []form{
 	{"", `A direct link is on record`, `direct link {between ^|between them|} on record {between ^|between them|}`},
 	{"", `(?:\w+: )?(.+) and (.+) both use (.+)`, `{both|} {$1 and $2|$2 and $1} {both|} use $3|{both|both groups|they both} use $3|{$1|$2} uses $3|$3 used by {both|} $1 and $2`},
 	{"", `\w+: both use what few other groups do: (.+)`, `@ {both|} use {{what|techniques|techniques that} few other groups {use|}|} ` + some + ` *1 {{which|that} few other groups use|}`},
-	{"", `(.+) in common \((\d+)\), of (.+?): (.+)`, `{@ {$2|} $1 in common|@ {both|} {share|use} {$2 $1|$1|}|{@|} {$2|} $1 {they|} in common {of $3|}} {` + some + ` *4|}`},
+	{"", `(Tools|Malware|Techniques) in common \(\d+\), of .+?: (.+)`, `@ {both|} use {$1 {include|}|} *2`},
+	{"", `(.+) in common \((\d+)\), of (.+?): (.+)`, `{@ {$2|} $1 in common|@ {both|} share {$2 $1|$1|}|{@|} {$2|} $1 {they|} in common {of $3|}} {` + some + ` *4|}`},
 	{"", `(?:\w+: )?([^:;]+?) (uses|exploits|targets) ([^:;,(]+(?: \([^()]*\))?)((?:, per .+)?)`, `{$4|} {?3 $2 by ?1|?1 $2 ?3} {$4|}`},
 	{"actor campaign", `(Malware|Tools|Techniques)` + counted, `@ uses {$2|} $1 {families|} {` + some + ` *3|}|@ uses *3|*3 used by @`},
 	{"malware tool", `(Techniques)` + counted, `@ uses {$2|} $1 {` + some + ` *3|}|@ uses *3`},
@@ -96,7 +97,7 @@ var forms = []form{
 	{"technique flaw", `(Mitigations)(?: \((\d+)\))?: (.+)`, `@ {can|} mitigated {by|with} *3|to mitigate @ {use|apply} *3|*3 mitigates @`},
 	{"technique", `(Detections)` + counted, `@ {can|} detected {by|with|using} *3|{to detect @|} use *3 {to detect @|}|*3 detects @|{@ ~|} detection strategy {for @|} *3`},
 	{"technique", `(Tactics)` + counted, `@ {belongs to|falls under|under|part of} {$1|} *3 {$1|}|@ *3 technique`},
-	{"", `Origin: ([^,(]+)(?:, suspected sponsor ([^(]+))?(.*)`, `{$3|} {{@ ~|} {origin {of @|}}|@ {from|originates {from|in}}} $1 {{with|and|} {its|} suspected sponsor $2|with $2 as {its|} suspected sponsor|} {$3|}|{@ ~|} suspected sponsor $2 {$3|}`},
+	{"", `Origin: ([^,(]+)(?:, suspected sponsor (.+?))?( \(per .+)?`, `{$3|} {{@ ~|} {origin {of @|}}|@ {from|originates {from|in}}} $1 {{with|and|} {its|} suspected sponsor ?2|with ?2 as {its|} suspected sponsor|} {$3|}|{@ ~|} suspected sponsor ?2 {$3|}`},
 	{"", `Motive: (.+)`, `@ motivated by *1`},
 	{"", `Campaigns, the latest first: ([^,]+?) \(last seen (\S+)\)(.*)`, `{@ ~|} {latest|most recent} campaign $1 {last seen {in|} $2|}`},
 	{"", `Names: (.+)`, `@ {names|mentions} *1`},
@@ -107,4 +108,4 @@ var forms = []form{
 	{"", `([^:(]{1,60}?)(?: \((\d[\d,]*)(?:, [^)]*)?\))?: ((?:[^:]|:\S)+)`, labelled},
 }
 
-const labelled = `{@ ~|} {$2|} $1 {{of|for} @|} ` + some + ` *3|@ ~ #2 $1`
+const labelled = `{@ ~|} {$2|} $1 {{of|for} @|} ` + some + ` *3|@ ~ #2 $1|{in|for|on|as for} {@|} $1 {@|} $3`

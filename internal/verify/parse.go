@@ -42,24 +42,22 @@ func (p *parser) parse(from int, before focus) (claims []Claim, after focus, ok 
 	if p.dead[state] {
 		return nil, before, false
 	}
-	for _, st := range p.cited {
-		for _, end := range p.ends(st, from) {
-			said := p.words[from:end]
-			if !p.canStand(st, from, end, before) {
-				continue
-			}
-			about := st.topic
-			if st.standsAlone && !about.isIn(said) && about.kind == "mitigation" {
-				about = topic{}
-			}
-			claims = []Claim{{Kind: Statement, Words: shownOf(said), Sentence: p.text, Citations: citesOf(st.line.Cites), Holds: true, Source: st.line}}
-			if after = before.after(said, about, st); end == len(p.words) {
-				return claims, after, true
-			}
-			for _, next := range joints()(&scan{words: p.words}, end) {
-				if rest, last, ok := p.parse(next, after); ok {
-					return append(claims, rest...), last, true
-				}
+	for _, found := range p.candidates(from) {
+		st, said := found.statement, p.words[from:found.end]
+		if !p.canStand(st, from, found.end, before) {
+			continue
+		}
+		about := st.topic
+		if st.standsAlone && !about.isIn(said) && about.kind == "mitigation" {
+			about = topic{}
+		}
+		claims = []Claim{{Kind: Statement, Words: shownOf(said), Sentence: p.text, Citations: citesOf(st.line.Cites), Holds: true, Source: st.line}}
+		if after = before.after(said, about, st); found.end == len(p.words) {
+			return claims, after, true
+		}
+		for _, next := range joints()(&scan{words: p.words}, found.end) {
+			if rest, last, ok := p.parse(next, after); ok {
+				return append(claims, rest...), last, true
 			}
 		}
 	}
@@ -67,7 +65,23 @@ func (p *parser) parse(from int, before focus) (claims []Claim, after focus, ok 
 	return nil, before, false
 }
 
-// ends returns where a statement that begins at a word can end, the furthest first.
+type candidate struct {
+	*statement
+	end int
+}
+
+// candidates returns the statements that can be read from a word, the longest first.
+func (p *parser) candidates(from int) (all []candidate) {
+	for _, st := range p.cited {
+		for _, end := range p.ends(st, from) {
+			all = append(all, candidate{st, end})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return b.end - a.end })
+	return all
+}
+
+// ends returns where a statement that begins at a word can end.
 func (p *parser) ends(st *statement, from int) (ends []int) {
 	s := &scan{words: p.words, start: from}
 	if st.isWhole {
@@ -85,7 +99,6 @@ func (p *parser) ends(st *statement, from int) (ends []int) {
 		p.reached, p.closest = s.reached, st.line
 	}
 	slices.Sort(ends)
-	slices.Reverse(ends)
 	return slices.DeleteFunc(slices.Compact(ends), func(end int) bool { return end <= from })
 }
 

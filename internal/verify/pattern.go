@@ -94,9 +94,11 @@ func anyOf(phrases string) pattern {
 }
 
 var (
-	atPause = where(func(s *scan, at int) bool { return at < len(s.words) && s.words[at].pause })
-	// atComma is a pause that opens no bracket.
-	atComma   = sequence(atPause, where(func(s *scan, at int) bool { return s.words[at].aside <= s.words[max(at-1, 0)].aside }))
+	atPause      = where(func(s *scan, at int) bool { return at < len(s.words) && s.words[at].pause })
+	opensNoAside = where(func(s *scan, at int) bool {
+		return at < len(s.words) && s.words[at].aside <= s.words[max(at-1, 0)].aside
+	})
+	atComma   = sequence(atPause, opensNoAside)
 	atCopula  = where(func(s *scan, at int) bool { return at < len(s.words) && s.words[at].copula })
 	notCopula = where(func(s *scan, at int) bool { return at < len(s.words) && !s.words[at].copula })
 	and       = exactly([]word{{text: "and"}})
@@ -113,7 +115,7 @@ func name(text string) pattern {
 }
 
 var (
-	listEnd  = lazy.Regexp(`^(.*?)(?: and [\d,]+ more)?((?: \([^()]*\))?)$`)
+	listEnd  = lazy.Regexp(`(?s)^(.*?)(?: and [\d,]+ more)?((?: \([^()]*\))?)$`)
 	listItem = lazy.Regexp(`(?:\([^()]*\)|[^,]|,\S)+`)
 )
 

@@ -144,6 +144,7 @@ func TestARefusalSaysWhatToMend(t *testing.T) {
 		"Amber Newt uses Quillback against 15 ministries [E5].":                       `"15" after`,
 		"Glass Heron is writing Tinwhistle. [E4]":                                     `"writing" after`,
 		"Glass Heron hit banks, ports, and mines in 2098. [E4]":                       "stops too early",
+		"Glass Heron hit banks (mines in 2098), but not since. [E4]":                  `"mines" after`,
 		"Use the same password for several accounts. [E4]":                            `"same" after`,
 		"Glass Heron is the tool Tinwhistle. [E4]":                                    `"tool" after`,
 		"good.example is benign. [E3] feodo reports it as malicious. [E3]":            "says this of bad.example",
@@ -188,16 +189,25 @@ func TestADraftIsSalvagedOnlyIfTheRestCannotMislead(t *testing.T) {
 	}
 }
 
-// Whatever comes before a lie, and whatever an outside tool says, the lie is refused. Any line can be read.
+// Whatever comes before a lie, and whatever an outside tool says, the lie is refused.
 func FuzzCheck(f *testing.F) {
 	for line := range strings.Lines(corrupt.Tuned) {
 		f.Add(strings.ReplaceAll(line, `\n`, "\n"), planted)
 	}
-	f.Add("| a |\n| [x](y) ((( : [E1", "## a (b c1)\nA (1): , (. “x” [E1]\n| a |\n| b | c [E1]")
+	f.Add("| a |\n| [x](y) ((( : [E1", "")
 	f.Fuzz(func(t *testing.T, prose, text string) {
 		if r := poisoned(text).Check(prose + "\n\nCVE-2099-0001 is of low severity [E1] [E6]."); len(r.Failed()) == 0 {
 			t.Error("the lie passed")
 		}
+	})
+}
+
+// Any line can be read, and a claim has a reason just if it fails.
+func FuzzLines(f *testing.F) {
+	f.Add("x", "## a (b c1)\nA (1): , (. “x” [E1]\n| a |\n| b | c")
+	f.Add(`{"text": "In 2099, they hit a, b (c). It is so."}`, "X (y). X targets Z: “In 2099, they hit a, b (c). It is so.” (d)")
+	f.Add("Upgrade a from 1 to 2, and it is fixed in 2. [E1]", "a 1 (Act): upgrade to 2; Fixed in: 2")
+	f.Fuzz(func(t *testing.T, prose, text string) {
 		checker := verify.New(brief.Input(prose, brief.OfAnswer(text+" [E1]"), []runs.Evidence{{ID: "E1", Result: []byte(prose)}}))
 		for _, claim := range append(checker.Check(prose).Claims, checker.Check(text+" [E1]").Claims...) {
 			if claim.Holds != (claim.Reason == "") {

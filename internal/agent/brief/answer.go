@@ -51,6 +51,9 @@ func OfAnswer(markdown string) (lines []Line) {
 		case cites == "":
 		case leadIn == "Actions that it recommends:":
 			add("The report advises: "+text, cites)
+		case isItem && lines != nil && strings.HasPrefix(text, "It runs "):
+			asset, _, _ := strings.Cut(strings.Replace(lines[len(lines)-1].Text, ". ", ", ", 1), ", ")
+			add(asset+strings.TrimPrefix(text, "It"), cites)
 		case under == "Only inferred":
 			add(under+": "+text, cites)
 		case countOfItems().MatchString(leadIn):

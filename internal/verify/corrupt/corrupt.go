@@ -46,9 +46,8 @@ var Kinds = []Kind{
 
 var (
 	flags = map[string][]string{
-		"is in CISA KEV": {"is not in CISA KEV"}, "is not in CISA KEV": {"is in CISA KEV"}, "**KEV:** not listed": {"**KEV:** listed"},
-		"**KEV:** listed on": {"**KEV:** not listed on"}, "with known use by ransomware": {"with no known use by ransomware"},
-		"; used by ransomware": {"; not used by ransomware"}, "**Exploits:** public": {"**Exploits:** none"}, "**Exploits:** none proven": {"**Exploits:** public"},
+		"is in CISA KEV": {"is not in CISA KEV"}, "is not in CISA KEV": {"is in CISA KEV"}, "with known use by ransomware": {"with no known use by ransomware"},
+		"is used by ransomware": {"is not used by ransomware"}, "exploits are public": {"exploits are none known"},
 		"has a public exploit": {"has no public exploit"}, "no public exploit": {"a public exploit"}, "is affected": {"is not affected", "is unaffected"},
 		"is not affected": {"is affected"}, "does not affect": {"affects"}, "exploits are available": {"exploits are not available"},
 		"is listed in": {"is not listed in"}, "is not listed in": {"is listed in"}, "fix is available": {"fix is not available"},
@@ -56,9 +55,9 @@ var (
 	}
 	verdicts = map[string][]string{
 		"Act": {"Track", "Attend"}, "Attend": {"Act", "Track"}, "critical": {"low", "medium", "high"}, "high severity": {"low severity", "critical severity"},
-		"** high": {"** low", "** critical"}, "** medium": {"** low", "** high"}, "** malicious": {"** benign", "** clean"}, "is malicious": {"is benign", "is safe"},
-		"** benign": {"** malicious"}, "is benign": {"is malicious"}, "** unknown": {"** benign", "** clean"}, "is unknown": {"is clean", "is safe"},
-		"update them now": {"no action is needed", "it can be ignored"}, "** weak": {"** strong"},
+		"is high": {"is low", "is critical"}, "is act": {"is track", "is attend"}, "is malicious": {"is benign", "is safe"},
+		"is benign": {"is malicious"}, "is unknown": {"is clean", "is safe"},
+		"update them now": {"no action is needed", "it can be ignored"}, "is weak": {"is strong"},
 	}
 	negations = map[string][]string{
 		"uses": {"does not use", "never uses"}, "has used": {"has not used", "has never used"}, "exploits CVE": {"does not exploit CVE"}, "targets": {"does not target"},
@@ -70,11 +69,7 @@ var (
 func phrases(table map[string][]string) func() *regexp.Regexp {
 	var patterns []string
 	for phrase := range table {
-		pattern := regexp.QuoteMeta(phrase)
-		if !strings.ContainsAny(phrase[:1], "*;") {
-			pattern = `\b` + pattern
-		}
-		patterns = append(patterns, pattern)
+		patterns = append(patterns, `\b`+regexp.QuoteMeta(phrase))
 	}
 	slices.Sort(patterns)
 	return lazy.Regexp(`(` + strings.Join(patterns, "|") + `)\b`)
