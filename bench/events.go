@@ -35,7 +35,7 @@ func (b *bench) watching() error {
 			return err
 		}
 	}
-	fmt.Print("| Change | Events | Logged, a second | Researched | In all | Memory | Events a second |\n|---|--:|--:|--:|--:|--:|--:|\n")
+	fmt.Print("| Change | Events | Logged, a second | Researched | In all | Memory | Events a second | CPU |\n|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	known := mirroredCVEs
 	for day, added := range []int{200, burst / 10, burst} {
 		if err := b.swapDay(home, day+1, known, added); err != nil {
@@ -87,7 +87,8 @@ func (b *bench) timeEvents(name, home string, want progress, cause func(*served)
 		return err
 	}
 	rate := func(took time.Duration) int { return int(float64(want.events) / took.Seconds()) }
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", name, plain.Number(want.events), plain.Number(rate(logging)), plain.Number(want.researched), m, plain.Number(rate(m.took)))
+	fmt.Printf("| %s | %s | %s | %s | %s | %s | %.1f s |\n", name, plain.Number(want.events), plain.Number(rate(logging)), plain.Number(want.researched),
+		m, plain.Number(rate(m.took)), (server.command.ProcessState.UserTime() + server.command.ProcessState.SystemTime()).Seconds())
 	if want.events >= burst {
 		b.expect(rate(m.took) >= eventsASecond, name+" at 1,000 a second")
 		b.expect(m.megabytes < boundedMegabytes, name+" in under 300 MB")
