@@ -55,6 +55,7 @@ func (b *bench) parts() []part {
 		{"paths", b.paths},
 		{"verification", b.verification},
 		{"audit", b.auditing},
+		{"server", b.serving},
 		{"events", b.watching},
 	}
 }

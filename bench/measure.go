@@ -37,8 +37,7 @@ func (b *bench) once(program string, args ...string) (m measurement, err error) 
 	var stderr bytes.Buffer
 	command := exec.Command(program, args...)
 	command.Stdout, command.Stderr = output, &stderr
-	command.Env = append(os.Environ(), "ASSAY_HOME="+filepath.Join(b.scratch, "home"), "ASSAY_OFFLINE=1", "ASSAY_MAX_AGE=off",
-		"OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY="+b.scratch)
+	command.Env = b.environment()
 	started := time.Now()
 	err = command.Run()
 	m.took = time.Since(started)
@@ -47,6 +46,11 @@ func (b *bench) once(program string, args ...string) (m measurement, err error) 
 	}
 	m.megabytes = peakMegabytes(command.ProcessState)
 	return m, nil
+}
+
+func (b *bench) environment() []string {
+	return append(os.Environ(), "ASSAY_HOME="+filepath.Join(b.scratch, "home"), "ASSAY_OFFLINE=1", "ASSAY_MAX_AGE=off",
+		"OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY="+b.scratch)
 }
 
 // The field exists only on Unix, and its unit differs between systems.

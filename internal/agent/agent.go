@@ -88,6 +88,7 @@ func (a *Agent) Ask(ctx context.Context, r Request) (*runs.Run, error) {
 			return nil, err
 		}
 	}
+	run.TLP = runs.MarkingOf(run.Evidence...)
 	run.Tell(runs.EventText, runs.Text{Text: run.Answer})
 	// What only the model found is what a follow-up means by "that".
 	if run.Entities = entitiesOf(run); run.About == nil && run.Model != nil && run.Entities != nil && strings.Contains(run.Model.Prose, run.Entities[0].Name) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ type Server struct {
 	Rate int
 	// RefreshEvery is 0 when feeds are not refreshed.
 	RefreshEvery time.Duration
+	// MCPMarking is the strictest TLP level that an MCP client is given.
+	MCPMarking string
 	// Collector is nil when no spans are sent.
 	Collector *url.URL
 }
@@ -49,6 +52,15 @@ var serverSettings = []Setting{
 		apply: func(c *Config, v string) (err error) {
 			if c.Server.Rate, err = strconv.Atoi(v); err != nil || c.Server.Rate < 1 {
 				return errors.New("use a whole number above 0")
+			}
+			return nil
+		},
+	},
+	{
+		Key: "mcp_tlp", Default: "green", Help: "the strictest marking that an MCP client is given; raise it only if the client's model may see that",
+		apply: func(c *Config, v string) error {
+			if c.Server.MCPMarking = strings.ToLower(v); !slices.Contains([]string{"clear", "green", "amber", "amber+strict", "red"}, c.Server.MCPMarking) {
+				return errors.New("use clear, green, amber, amber+strict or red")
 			}
 			return nil
 		},

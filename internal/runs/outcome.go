@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/model"
 	"assay.example/assay/internal/verify"
 	"assay.example/assay/internal/vuln"
@@ -16,6 +17,8 @@ type Outcome struct {
 	Research *Research `json:"research,omitempty"`
 	// Model is absent if none is configured or wanted.
 	Model *ModelUse `json:"model,omitempty"`
+	// TLP is the strictest marking of the evidence, and so of the answer.
+	TLP tlp.Level `json:"tlp,omitempty"`
 	// Cancelled is set if the run was ended early, after its verdict.
 	Cancelled bool `json:"cancelled,omitzero"`
 }

@@ -26,12 +26,19 @@ type Served struct {
 	t *testing.T
 }
 
+// ServedAt is a server that the test has started itself.
+func ServedAt(t *testing.T, url string, tokens map[access.Role]string) *Served {
+	t.Helper()
+	return &Served{URL: url, Tokens: tokens, t: t}
+}
+
 // Serve starts a server. Starting another on the same home replaces the tokens.
 func Serve(t *testing.T, a *app.App) *Served {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Must(t, err)
-	s := &Served{App: a, URL: "http://" + listener.Addr().String(), Tokens: map[access.Role]string{}, t: t}
+	s := ServedAt(t, "http://"+listener.Addr().String(), map[access.Role]string{})
+	s.App = a
 	store, err := a.Tokens(t.Context())
 	Must(t, err)
 	for _, role := range access.Roles {

@@ -8,6 +8,9 @@ import (
 	"assay.example/assay/internal/fault"
 )
 
+// Exports is the toolset of the tools that give a file.
+const Exports = "exports"
+
 // MaxExport is the size of the largest file that a tool gives. A command writes as it goes, and has no limit.
 const MaxExport = 128 << 20
 
@@ -25,7 +28,7 @@ type Export struct {
 // Exporting makes a tool of a function that writes a file and describes it.
 func Exporting[In any](name, description string, write func(context.Context, io.Writer, In) (Export, error)) *Tool {
 	// JSON's escapes can double a text.
-	spec := Spec{Name: name, Toolset: "exports", Description: description, MaxResult: 2 * MaxExport}
+	spec := Spec{Name: name, Toolset: Exports, Description: description, MaxResult: 2 * MaxExport}
 	return New(spec, func(ctx context.Context, in In) (*Export, error) {
 		var content boundedText
 		export, err := write(ctx, &content, in)

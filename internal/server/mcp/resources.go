@@ -43,10 +43,10 @@ func (d *door) readReport(ctx context.Context, request *sdk.ReadResourceRequest)
 	if err != nil {
 		return nil, d.refusal(ctx, err)
 	}
-	result, err := d.tools[reportTool].Call(ctx, arguments)
+	result, err := d.call(ctx, d.tools[reportTool], arguments)
 	view, ok := result.Value.(*cases.View)
-	switch {
-	case fault.IsInvalid(err):
+	switch kind, _ := fault.Of(err); {
+	case kind == fault.Missing || kind == fault.BadInput:
 		return nil, sdk.ResourceNotFoundError(uri)
 	case !ok:
 		return nil, d.refusal(ctx, err)

@@ -44,7 +44,7 @@ func (d *door) handlerOf(t *tool.Tool) sdk.ToolHandler {
 		if parent, ok := request.Params.Meta["traceparent"].(string); ok {
 			ctx = telemetry.Continue(ctx, parent)
 		}
-		result, err := t.Call(withProgress(ctx, request), request.Params.Arguments)
+		result, err := d.call(withProgress(ctx, request), t, request.Params.Arguments)
 		if err != nil {
 			// It has no structured content, since clients hold even an error's to the output schema.
 			return &sdk.CallToolResult{IsError: true, Content: asContent(explain(t, problem.Of(ctx, d.app.Log, err)))}, nil

@@ -53,7 +53,6 @@ func (s *api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	s.stream(w, r, func(ctx context.Context, send func(...event) error) error {
 		ctx, stop := context.WithTimeout(ctx, streamLife)
 		defer stop()
-		defer context.AfterFunc(s.untilShutdown(r), stop)()
 		for err == nil && ctx.Err() == nil && send(framed(batch)...) == nil {
 			in.After = batch.Next
 			batch, err = next(ctx, longPoll)
@@ -79,15 +78,4 @@ func framed(batch *watch.FollowResult) (all []event) {
 		all = append(all, event{id: batch.Next, name: "position", data: []byte(batch.Next)})
 	}
 	return all
-}
-
-// untilShutdown ends when the server is told to stop. A stream has nothing to finish, so it needs no grace.
-func (s *api) untilShutdown(r *http.Request) context.Context {
-	s.watchShutdown.Do(func() {
-		var stop func()
-		s.serving, stop = context.WithCancel(context.Background())
-		server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
-		server.RegisterOnShutdown(stop)
-	})
-	return s.serving
 }

@@ -19,9 +19,6 @@ type api struct {
 	app       *app.App
 	catalogue tool.Catalogue
 	live      *liveRuns
-
-	serving       context.Context
-	watchShutdown sync.Once
 }
 
 // Mount adds the routes. Runs that outlive their requests end with ctx, and wait returns once they all have.
