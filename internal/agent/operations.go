@@ -81,7 +81,7 @@ func (a *Agent) askAndKeep(ctx context.Context, in InvestigateInput) (*runs.Run,
 	if err != nil {
 		return nil, err
 	}
-	return in.Quoting.Of(run), nil
+	return in.Of(run), nil
 }
 
 // admit tells a program at once that a model is out of reach, where a person at a terminal would be given the model-free answer.

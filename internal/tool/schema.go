@@ -32,6 +32,7 @@ func inputSchema[In any](spec Spec) (*jsonschema.Resolved, error) {
 func plainSchema[T any]() (*jsonschema.Schema, error) {
 	return plainschema.For[T](map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[jsontext.Value](): {Type: "object"}, reflect.TypeFor[jsonschema.Schema](): {Type: "object"},
+		reflect.TypeFor[[]byte](): {Type: "string", ContentEncoding: "base64"},
 	})
 }
 

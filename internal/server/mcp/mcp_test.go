@@ -17,7 +17,7 @@ import (
 
 func serveOnly(t *testing.T, only *tool.Tool, logs io.Writer) *sdk.ClientSession {
 	t.Helper()
-	server, err := newServer(&app.App{Log: app.New(&config.Config{}, logs).Log}, tool.Catalogue{only})
+	server, err := newServer(&app.App{Config: &config.Config{}, Log: app.New(&config.Config{}, logs).Log}, tool.Catalogue{only})
 	if err != nil {
 		t.Fatal(err)
 	}

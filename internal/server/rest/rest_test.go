@@ -202,7 +202,7 @@ func TestRisksThatAreAcceptedTogetherAllStay(t *testing.T) {
 	testkit.AddSampleAssets(t, a)
 	s := testkit.Serve(t, a)
 	var together errgroup.Group
-	for _, id := range []string{"CVE-2021-44228", "CVE-2023-2976", "CVE-2020-14343"} {
+	for _, id := range []string{"CVE-2021-44228", "CVE-2023-2976", "CVE-2022-22965"} {
 		together.Go(func() error {
 			s.Do(access.Analyst, "POST /v1/assets/shop/risks", `{"id": "`+id+`", "decision": "act", "owner": "ops", "reason": "r", "expires": "1d"}`)
 			return nil

@@ -58,6 +58,11 @@ export function When({ time }: { time: string }) {
   );
 }
 
+/** A sentence of the server's, with its commands set as code. */
+export function Advice({ text }: { text: string }) {
+  return text.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part));
+}
+
 const isSound = (source: Coverage) => source.status === "found" || source.status === "no_entry";
 
 /** Which sources a result rests on. One that was missing, stale or failed is never folded away. */
@@ -69,7 +74,7 @@ export function Sources({ coverage }: { coverage: Coverage[] }) {
         <Notice warning>
           {troubled.map((source, i) => (
             <p key={i}>
-              <strong>{source.feed}</strong>: {source.detail ?? source.status}
+              <strong>{source.feed}</strong>: <Advice text={source.detail ?? source.status} />
             </p>
           ))}
         </Notice>

@@ -6,7 +6,7 @@ import { count, duration } from "../../text/format";
 import { EntityChip } from "../../ui/entities";
 import { Disclosure } from "../../ui/layout";
 import { Markdown } from "../../ui/Markdown";
-import { Hallmark, Share } from "../../ui/marks";
+import { Hallmark, Marking, Share } from "../../ui/marks";
 import { PopoverButton } from "../../ui/overlays";
 import { Failure, Loaded, Notice } from "../../ui/states";
 import { Citation } from "../run/Evidence";
@@ -83,11 +83,10 @@ function Answer({ run }: { run: Run }) {
   const confidence = run.research?.confidence;
   return (
     <>
-      {run.decision && (
-        <div>
-          <Hallmark of={run.decision} />
-        </div>
-      )}
+      <div className="row">
+        {run.decision && <Hallmark of={run.decision} />}
+        <Marking tlp={run.tlp} />
+      </div>
       {run.cancelled && <Notice>This was stopped early, so the answer is the one that code wrote.</Notice>}
       <Markdown text={run.answer} cite={cite} />
       {entities.length > 0 && (

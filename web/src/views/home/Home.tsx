@@ -94,7 +94,7 @@ function ActFindings({ asset }: { asset: string }) {
           <EntityLink entity={{ kind: "vulnerability", id: finding.id, name: finding.id }} />{" "}
           <span className="muted">
             {finding.component?.name.split(":").at(-1)} {finding.component?.version}
-            {finding.fixed && `, fixed in ${finding.fixed}`}
+            {finding.malicious ? ", which is malware" : finding.fixed && `, fixed in ${finding.fixed}`}
           </span>
         </li>
       ))}

@@ -30,7 +30,8 @@ export function Feeds() {
     <Card title="Feeds" actions={<SyncButton />} flush>
       <Loaded query={state}>
         {({ feeds, fetching }) => {
-          const troubled = feeds.filter((f) => f.state !== "current" && !(f.state === "missing" && f.on_demand));
+          const troubled = feeds.filter((feed) => feed.state === "stale" || feed.state === "error");
+          const missing = feeds.filter((feed) => feed.state === "missing" && !feed.on_demand).length;
           return (
             <ul className="rows">
               {fetching.map((work) => (
@@ -51,7 +52,9 @@ export function Feeds() {
               ))}
               <li>
                 <span className="grow muted">
-                  {count(current ?? 0, "feed is", "feeds are")} current{troubled.length > 5 && `, and ${troubled.length - 5} more are not`}.
+                  {count(current ?? 0, "feed is", "feeds are")} current
+                  {troubled.length > 5 && `, ${troubled.length - 5} more are stale or failing`}
+                  {missing > 0 && `, and ${missing} not mirrored yet`}.
                 </span>
                 <Link href="/feeds">Each source's health</Link>
               </li>

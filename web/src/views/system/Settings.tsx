@@ -6,6 +6,7 @@ import { capital } from "../../text/format";
 import { Form, textOf } from "../../ui/forms";
 import { Card, Disclosure } from "../../ui/layout";
 import { Status } from "../../ui/marks";
+import { Advice } from "../../ui/text";
 import { Empty, Failure, Loaded, Loading, Notice } from "../../ui/states";
 
 type Setting = Result<"list_settings">["settings"][number];
@@ -121,7 +122,7 @@ function ConnectionTest() {
                   <strong>{check.name}</strong> <Status of={check.result} />
                 </div>
                 <small>
-                  {capital(check.detail)}.{check.fix && ` To fix it, ${check.fix}.`}
+                  <Advice text={`${capital(check.detail)}.${check.fix ? ` To fix it, ${check.fix}.` : ""}`} />
                 </small>
               </div>
             </li>

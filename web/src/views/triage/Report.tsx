@@ -8,7 +8,7 @@ import { Markdown } from "../../ui/Markdown";
 import { Hallmark, Status, titleOf } from "../../ui/marks";
 import { Notice } from "../../ui/states";
 import { Table, type Column } from "../../ui/Table";
-import { Sources } from "../../ui/text";
+import { Advice, Sources } from "../../ui/text";
 import { decisions, Findings, labelOf } from "./Findings";
 import { Ladder } from "./Ladder";
 
@@ -25,7 +25,9 @@ export function Verdict({ report, children }: { report: Report; children?: React
           <strong>Incomplete.</strong> Not everything could be checked
           {report.at_least && `; the decision is at least ${titleOf(report.at_least)}`}.
           {report.gaps.map((gap) => (
-            <p key={gap}>{capital(gap)}</p>
+            <p key={gap}>
+              <Advice text={capital(gap)} />
+            </p>
           ))}
         </Notice>
       )}
