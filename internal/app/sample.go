@@ -43,5 +43,10 @@ func (a *App) ImportSample(ctx context.Context) error {
 	if err == nil {
 		err = a.WorkOff(ctx)
 	}
+	for _, step := range sample.Casework() {
+		if err == nil {
+			_, err = a.Catalogue().Call(a.As(ctx, access.Caller{Name: step.Agent, Role: access.Agent}), step.Operation, step.Input)
+		}
+	}
 	return err
 }

@@ -49,8 +49,12 @@ func writeNeighbourhood(p *plain.Page, r *toolset.NeighbourhoodResult) {
 		}
 		writeAssessment(p, r.Assessments[e.Key])
 	}
-	if r.Links == nil {
+	if r.Outside > 0 {
+		p.Heading("Left out, as of another time or of none: %s.", plain.Count(r.Outside, "link"))
+	} else if r.Links == nil {
 		p.Heading("Nothing is linked to it.")
+	}
+	if r.Links == nil {
 		return
 	}
 	p.Gap()

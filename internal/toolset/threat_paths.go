@@ -114,6 +114,7 @@ type NeighbourhoodInput struct {
 	Depth int      `json:"depth,omitzero" default:"1" min:"1" max:"3" jsonschema:"How many steps to go"`
 	Kinds []string `json:"kinds,omitempty" enum:"actor campaign malware tool threat technique vulnerability software asset sector tactic mitigation detection report indicator infrastructure identity location" jsonschema:"Go only to nodes of these kinds"`
 	Limit int      `json:"limit,omitzero" default:"40" min:"1" max:"500" jsonschema:"The most nodes to return"`
+	Period
 }
 
 // NeighbourhoodResult is a part of the graph.
@@ -137,11 +138,15 @@ func KindsOf(names []string) (kinds []graph.Kind) {
 }
 
 func (t *Threats) neighbourhood(ctx context.Context, in NeighbourhoodInput) (*NeighbourhoodResult, error) {
+	since, until, err := in.parse()
+	if err != nil {
+		return nil, err
+	}
 	nodes, err := t.Named(ctx, in.Name)
 	if err != nil {
 		return nil, err
 	}
-	out := &NeighbourhoodResult{Subgraph: t.Around(nodes, in.Depth, KindsOf(in.Kinds), in.Limit)}
+	out := &NeighbourhoodResult{Subgraph: t.Around(nodes, in.Depth, KindsOf(in.Kinds), threat.Period{Since: since, Until: until}, in.Limit)}
 	for _, n := range nodes {
 		out.Entities = append(out.Entities, t.Entity(n))
 	}

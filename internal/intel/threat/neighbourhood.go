@@ -1,8 +1,10 @@
 package threat
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"assay.example/assay/internal/intel/graph"
 )
@@ -13,6 +15,8 @@ type Subgraph struct {
 	Links []Link `json:"links"`
 	// Beyond counts, by kind, the links to nodes that did not fit.
 	Beyond map[graph.Kind]int `json:"beyond,omitempty"`
+	// Outside counts the links that were not followed, as they are of another time or have no date.
+	Outside int `json:"outside_period,omitzero"`
 }
 
 // sprawls reports whether a node joins things that have nothing else in common.
@@ -25,9 +29,22 @@ type reach struct {
 	Edge
 }
 
+// Period is from one day to another, both included. An end that is zero is open.
+type Period struct{ Since, Until time.Time }
+
+// isIn reports whether an edge was seen in a period or, if no sighting is known, recorded in it.
+func (g *Graph) isIn(e Edge, p Period) bool {
+	if p.Since.IsZero() && p.Until.IsZero() {
+		return true
+	}
+	first, last, dated := g.days[3*e], g.days[3*e+1], g.days[3*e+2]
+	start, end := timeOf(cmp.Or(first, last, dated)), timeOf(cmp.Or(last, first, dated))
+	return !end.IsZero() && !end.Before(p.Since) && (p.Until.IsZero() || !start.After(p.Until))
+}
+
 // Around returns up to limit nodes within some steps of others, of some kinds or of any. Kinds take turns,
 // so that a thousand indicators do not crowd out one campaign. No second step leads on from what everyone shares.
-func (g *Graph) Around(starts []Node, depth int, kinds []graph.Kind, limit int) Subgraph {
+func (g *Graph) Around(starts []Node, depth int, kinds []graph.Kind, period Period, limit int) Subgraph {
 	if len(kinds) == 0 {
 		kinds = Kinds
 	}
@@ -38,6 +55,10 @@ func (g *Graph) Around(starts []Node, depth int, kinds []graph.Kind, limit int) 
 	for edge := starts; depth > 0 && len(s.Nodes) < limit; depth-- {
 		var next []Node
 		for _, r := range g.inTurns(edge, kinds) {
+			if !g.isIn(r.Edge, period) {
+				s.Outside++
+				continue
+			}
 			if !taken[r.Node] && len(s.Nodes) >= limit {
 				s.Beyond[g.Kind(r.Node)]++
 				continue

@@ -212,3 +212,23 @@ func TestThePathsAreTheBest(t *testing.T) {
 		}
 	}
 }
+
+func TestAPeriodKeepsTheLinksThatOverlapIt(t *testing.T) {
+	a := testkit.Ingest(t, world(t), testkit.Files{"dated.csv": "indicator,malware,first_seen,last_seen\n" +
+		"spring.example,Quillrat,2001-03-01,2001-05-31\nautumn.example,Quillrat,2001-09-01,2001-11-30\n"})
+	for period, want := range map[string][]string{
+		`"until": "2001-03-01"`:                        {"spring.example"},
+		`"since": "2001-04-01", "until": "2001-04-02"`: {"spring.example"},
+		`"since": "2001-05-31", "until": "2001-09-01"`: {"autumn.example", "spring.example"},
+		`"since": "2001-06-01", "until": "2001-08-31"`: nil,
+	} {
+		found := testkit.Call[*toolset.NeighbourhoodResult](t, a, "get_neighbourhood", `{"name": "Quillrat", "kinds": ["indicator"], `+period+`}`)
+		var got []string
+		for _, n := range found.Nodes[1:] {
+			got = append(got, n.Name)
+		}
+		if slices.Sort(got); !slices.Equal(got, want) || found.Outside != 3-len(want) {
+			t.Errorf("%s: %q and %d outside, want %q", period, got, found.Outside, want)
+		}
+	}
+}

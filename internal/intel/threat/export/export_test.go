@@ -75,7 +75,7 @@ func TestWhatIsRestrictedStaysIn(t *testing.T) {
 }
 
 func TestNamesStayTextInPictures(t *testing.T) {
-	part := small().Around([]threat.Node{0}, 1, []graph.Kind{graph.Technique}, 5)
+	part := small().Around([]threat.Node{0}, 1, []graph.Kind{graph.Technique}, threat.Period{}, 5)
 	for language, want := range map[string]string{
 		"mermaid": `n0["#61;1#43;1 #34;#93;#59; x --#62; y #60;b#62;#38;#92; #96;<br>actor"]`,
 		"dot":     `n0 [label="=1+1 \"]; x --> y <b>&amp;\\ ` + "`" + `\nactor"`,
