@@ -1,4 +1,15 @@
-import { BookOpen, Boxes, House, Library, ListChecks, MessageSquareText, Settings2, type LucideIcon } from "lucide-react";
+import {
+  BookOpen,
+  Boxes,
+  FolderSearch,
+  House,
+  Library,
+  ListChecks,
+  MessageSquareText,
+  Settings2,
+  Waypoints,
+  type LucideIcon,
+} from "lucide-react";
 import { lazy, type ComponentType } from "react";
 import Home from "../views/home/Home";
 
@@ -17,9 +28,10 @@ export const views: View[] = [
   { path: "/", title: "Home", icon: House, component: Home },
   { path: "/ask", title: "Ask", icon: MessageSquareText, component: lazy(() => import("../views/ask/Ask")) },
   { path: "/triage", title: "Triage", icon: ListChecks, component: lazy(() => import("../views/triage/Triage")) },
-
+  { path: "/graph", title: "Graph", icon: Waypoints, component: lazy(() => import("../views/graph/Graph")) },
   { path: "/intel", title: "Intelligence", icon: Library, component: lazy(() => import("../views/intel/Intelligence")) },
   { path: "/inventory", title: "Inventory", icon: Boxes, component: lazy(() => import("../views/inventory/Inventory")) },
+  { path: "/cases", title: "Cases", icon: FolderSearch, component: lazy(() => import("../views/cases/Cases")) },
 
   { path: "/system", title: "System", icon: Settings2, component: lazy(() => import("../views/system/System")) },
   { path: "/docs", title: "Docs", icon: BookOpen, component: lazy(() => import("../views/docs/Docs")), open: true },
