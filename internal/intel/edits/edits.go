@@ -193,6 +193,12 @@ func (s Store) List(ctx context.Context, subjects []string) ([]*Edit, error) {
 	return db.All(ctx, s.DB, func(e **Edit) []any { return []any{db.FromJSON(e)} }, `SELECT edit FROM graph_edits WHERE `+condition+` ORDER BY batch DESC`, args...)
 }
 
+// Among returns the edits that have some ids, the oldest first.
+func (s Store) Among(ctx context.Context, ids []string) ([]*Edit, error) {
+	return db.All(ctx, s.DB, func(e **Edit) []any { return []any{db.FromJSON(e)} },
+		`SELECT edit FROM graph_edits WHERE id IN (SELECT key FROM json_each($1)) ORDER BY batch`, db.Set(ids))
+}
+
 // Assessments returns, by key, the latest assessment of each that has one.
 func (s Store) Assessments(ctx context.Context, subjects []string) (map[string]*Edit, error) {
 	all, err := s.List(ctx, append([]string{}, subjects...))

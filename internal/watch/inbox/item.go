@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"assay.example/assay/internal/intel/edits"
 	"assay.example/assay/internal/watch/events"
 )
 
@@ -55,6 +56,9 @@ type Item struct {
 	Decision    *Decision `json:"decision,omitempty"`
 	// Revision goes up whenever the candidates change.
 	Revision int `json:"revision"`
+	// Written are the decision's edits as they stand now, and Undone is set once all are taken back. Neither is stored.
+	Written []*edits.Edit `json:"written,omitempty"`
+	Undone  bool          `json:"undone,omitzero"`
 
 	number int64
 	turn   int

@@ -69,9 +69,12 @@ func (s Store) List(ctx context.Context, q Query) (*Listing, error) {
 	if out.Items, err = load(ctx, s.DB, fmt.Sprintf(`%s ORDER BY %s LIMIT %d OFFSET %d`, where, order, pager.Reach()-pager.Start(), pager.Start()), args...); err != nil {
 		return nil, err
 	}
+	if err := s.trace(ctx, out.Items...); err != nil {
+		return nil, err
+	}
 	for _, it := range out.Items {
 		it.age(at)
-		it.Findings, it.Candidates, it.Notes, it.Events, it.Runs = nil, nil, nil, nil, nil
+		it.Findings, it.Candidates, it.Notes, it.Events, it.Runs, it.Written = nil, nil, nil, nil, nil, nil
 	}
 	tool.TakeOf[*Item](pager, nil, total)
 	out.Page = pager.Page

@@ -58,10 +58,11 @@ func (s Store) Get(ctx context.Context, id string) (*Item, error) {
 		return nil, missing(id)
 	}
 	it, err := one(ctx, s.DB, id)
-	if err == nil {
-		it.age(now())
+	if err != nil {
+		return nil, err
 	}
-	return it, err
+	it.age(now())
+	return it, s.trace(ctx, it)
 }
 
 // DecidedAmong returns those of some items that a person has approved or rejected.
