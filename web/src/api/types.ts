@@ -15,3 +15,6 @@ export type Report = Omit<Result<"triage">, "total" | "next_cursor">;
 export type Finding = Report["findings"][number];
 export type Coverage = Report["coverage"][number];
 export type SentFile = NonNullable<Input<"ingest">["file"]>;
+export type LoggedEvent = Result<"list_events">["events"][number];
+export type InboxItem = Result<"inbox_get">;
+export type Candidate = NonNullable<InboxItem["candidates"]>[number];

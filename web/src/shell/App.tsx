@@ -1,4 +1,5 @@
 import { lazy, Suspense, useEffect } from "react";
+import { useLiveEvents } from "../api/live";
 import { token } from "../api/token";
 import { Empty, Fallback, Loading } from "../ui/states";
 import { Page } from "../ui/layout";
@@ -15,6 +16,7 @@ export function App() {
   const secret = token.useValue();
   const section = `/${path.split("/")[1] ?? ""}`;
   const view = views.find((v) => v.path === section);
+  useLiveEvents(secret);
   useEffect(() => {
     // A conversation scrolls to its own end.
     if (section !== "/ask") scrollTo(0, 0);

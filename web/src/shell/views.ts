@@ -3,15 +3,18 @@ import {
   Boxes,
   FolderSearch,
   House,
+  Inbox,
   Library,
   ListChecks,
   MessageSquareText,
+  Rss,
   Settings2,
   Waypoints,
   type LucideIcon,
 } from "lucide-react";
 import { lazy, type ComponentType } from "react";
 import Home from "../views/home/Home";
+import { OpenTally } from "../views/inbox/Tally";
 
 export interface View {
   path: string;
@@ -33,6 +36,8 @@ export const views: View[] = [
   { path: "/inventory", title: "Inventory", icon: Boxes, component: lazy(() => import("../views/inventory/Inventory")) },
   { path: "/cases", title: "Cases", icon: FolderSearch, component: lazy(() => import("../views/cases/Cases")) },
 
+  { path: "/inbox", title: "Inbox", icon: Inbox, component: lazy(() => import("../views/inbox/Inbox")), tally: OpenTally },
+  { path: "/feeds", title: "Feeds", icon: Rss, component: lazy(() => import("../views/feeds/Feeds")) },
   { path: "/system", title: "System", icon: Settings2, component: lazy(() => import("../views/system/System")) },
   { path: "/docs", title: "Docs", icon: BookOpen, component: lazy(() => import("../views/docs/Docs")), open: true },
 ];

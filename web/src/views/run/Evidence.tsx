@@ -1,3 +1,4 @@
+import "./run.css";
 import { useState } from "react";
 import { useRead } from "../../api/hooks";
 import { defangText } from "../../text/defang";

@@ -5,6 +5,7 @@ import { useMeta } from "../../api/hooks";
 import type { Input } from "../../api/types";
 import { navigate } from "../../shell/location";
 import { Field, FileDrop, filledIn, Form, Options, textOf } from "../../ui/forms";
+import { sendOnControlEnter } from "../../ui/keys";
 import { Disclosure } from "../../ui/layout";
 import { Failure } from "../../ui/states";
 import { startRun } from "../run/useRun";
@@ -52,16 +53,7 @@ export function Intake() {
       <div className="card padded">
         <Form submit="Triage" onSubmit={async (form) => start(await requestOf(form, files))}>
           <Field label="Ids, nicknames, products with versions, package URLs, or a file's content">
-            <textarea
-              name="text"
-              rows={5}
-              className="mono"
-              autoFocus
-              spellCheck={false}
-              onKeyDown={(event) => {
-                if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
-              }}
-            />
+            <textarea name="text" rows={5} className="mono" autoFocus spellCheck={false} onKeyDown={sendOnControlEnter} />
           </Field>
           <FileDrop multiple files={files} onChange={setFiles} label="Drop or choose SBOMs, lockfiles, scans, OpenVEX or accepted risks" />
           <Disclosure summary="Options">
