@@ -47,7 +47,10 @@ func (s *invocation) demoCommand() *cobra.Command {
 func (s *invocation) demo(ctx context.Context, home string, args []string) error {
 	inDemo := s.Process
 	inDemo.Getenv = func(name string) string {
-		return map[string]string{"ASSAY_HOME": home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off", "ASSAY_LISTEN": s.Getenv("ASSAY_LISTEN")}[name]
+		return map[string]string{
+			"ASSAY_HOME": home, "ASSAY_OFFLINE": "1", "ASSAY_MAX_AGE": "off",
+			"ASSAY_LISTEN": s.Getenv("ASSAY_LISTEN"), "ASSAY_AUTHOR": s.Getenv("ASSAY_AUTHOR"),
+		}[name]
 	}
 	if err := importSample(ctx, inDemo); err != nil {
 		return err
