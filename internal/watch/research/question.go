@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 
 	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/db"
@@ -80,7 +81,7 @@ const mostQuestions = 100
 func Escalate(ctx context.Context, workspace *sql.DB, run *runs.Run, why string) (*inbox.Item, error) {
 	f, store := findingOf(run), inbox.Store{DB: workspace}
 	if f.Reservation = cmp.Or(f.Reservation, audit.Caller(ctx).Name+" asked for a person."); why != "" {
-		f.Findings = append(f.Findings, inbox.Evidence{Text: why, Source: audit.Caller(ctx).Name, Run: run.ID})
+		f.Findings = slices.Insert(f.Findings, 0, inbox.Evidence{Text: why, Source: audit.Caller(ctx).Name, Run: run.ID})
 	}
 	var raised inbox.Raised
 	err := store.Write(ctx, func(tx *sql.Tx) error {
