@@ -107,7 +107,11 @@ func (q *question) flawFilter() toolset.FlawsInput {
 	return in
 }
 
-var filterWords = strings.Fields("critical high severity came come under attacked exploitation kev cisa catalog wild actively added published disclosed ransomware being got affect affecting into")
+var (
+	wordsForFlaws = strings.Fields("cves vulnerabilities vulns flaws bugs findings")
+	filterWords   = slices.Concat(wordsForFlaws, strings.Fields(`critical high severity came come under attacked exploitation kev cisa cisa's catalog catalogue wild actively
+		added published disclosed listed appear entered known currently open ransomware being got affect affecting into`))
+)
 
 func (q *question) filtersFlaws() bool {
 	in := q.flawFilter()
@@ -119,24 +123,26 @@ var flawsTemplate = template{
 	name: "general",
 	applies: func(q *question) bool {
 		ofThreat := q.threatName() != "" && len(q.subjects) == 1 && slices.Contains(q.wants, graph.Vulnerability)
-		return !q.triage && q.values == nil && (ofThreat || q.has("cves", "vulnerabilities", "vulns", "flaws", "bugs", "kev") && q.filtersFlaws())
+		return !q.triage && q.values == nil && (ofThreat || (q.has(wordsForFlaws...) || q.has("kev")) && q.filtersFlaws())
 	},
 	plan: func(q *question) []lookup { return []lookup{{tool: "search_vulnerabilities", input: q.flawFilter()}} },
 	write: func(a *answer) {
 		found := results[*toolset.FlawsResult](a, "")[0]
 		r, in := found.result, a.flawFilter()
 		a.writeUnapplied(found.cite, applied{scope: true, period: true, sector: in.Sector, names: append([]string{in.Actor, in.Query}, filterWords...)})
+		// Any word that was not understood is taken for a product's name, and must not narrow the list unseen.
+		worded := map[bool]string{true: " with the words " + strconv.Quote(in.Query)}[in.Query != ""]
 		if len(r.Assets) > 0 && a.asset == "" {
 			a.say(found.cite, "Your assets%s that have one: %s.", a.scope, plain.Some(r.Assets, 20))
 		}
 		if r.Counts.Flaws == 0 && len(r.Mentioned) > 0 {
 			a.say(found.cite, "No source states outright what %s exploits.", a.threatName())
 		} else if r.Counts.Flaws == 0 && in.Ours {
-			a.say(found.cite, "No evidence: no such vulnerability%s%s is in what was checked of your assets%s.", a.period, map[bool]string{true: " with the words " + strconv.Quote(in.Query)}[in.Query != ""], a.scope)
+			a.say(found.cite, "No evidence: no such vulnerability%s%s is in what was checked of your assets%s.", a.period, worded, a.scope)
 		} else if r.Counts.Flaws == 0 {
-			a.say(found.cite, "No evidence: the mirrored sources give no such vulnerability%s.", a.period)
+			a.say(found.cite, "No evidence: the mirrored sources give no such vulnerability%s%s.", a.period, worded)
 		} else {
-			a.say(found.cite, "The sources give %s%s, the most urgent first.", plain.Count(r.Counts.Flaws, "such vulnerability"), a.period)
+			a.say(found.cite, "The sources give %s%s%s, the most urgent first.", plain.Count(r.Counts.Flaws, "such vulnerability"), a.period, worded)
 		}
 		for _, f := range r.Flaws {
 			a.Item("**" + plain.Markdown(f.String()) + ".** " + plain.Markdown(strings.Join(f.Reasons, " ")) + " " + found.cite)

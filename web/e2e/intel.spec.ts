@@ -48,7 +48,7 @@ test("a hostile report stays text wherever it shows, until it is retracted", asy
   await page.getByRole("dialog").getByRole("link").click();
   const main = page.getByRole("main");
   const expectInert = async () => {
-    await expect(main).toContainText("onerror=alert(1)");
+    await expect(main).toContainText("<svg onload=alert(4)>");
     await expect(main.locator('img, script, b, [onload], a[href*="example"], a[href^="javascript"]')).toHaveCount(0);
     await expect(main.getByRole("button", { name: "Evidence E9" })).toHaveCount(0);
     await expect(main).not.toContainText("c2.hostile.example");

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
+
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/server/problem"
@@ -24,8 +27,14 @@ type api struct {
 // Mount adds the routes. Runs that outlive their requests end with ctx, and wait returns once they all have.
 func Mount(ctx context.Context, guarded, public *http.ServeMux, a *app.App) (wait func()) {
 	s := &api{app: a, catalogue: a.Catalogue(), live: newLiveRuns(ctx, a.Log)}
+	// A short reply is not worth the time, and a stream must not wait to fill a block.
+	compress, _ := gzhttp.NewWrapper(gzhttp.MinSize(32<<10), gzhttp.CompressionLevel(gzip.BestSpeed)) // the options are valid
 	for _, r := range s.routes() {
-		guarded.Handle(r.pattern, s.handle(func(w http.ResponseWriter, req *http.Request) error { return s.serve(w, req, r) }))
+		serve := s.handle(func(w http.ResponseWriter, req *http.Request) error { return s.serve(w, req, r) })
+		if !slices.Contains(makeRuns, r.operation) {
+			serve = compress(serve)
+		}
+		guarded.Handle(r.pattern, serve)
 	}
 	guarded.Handle("POST /v1/tools/{tool}", s.handle(func(_ http.ResponseWriter, r *http.Request) error {
 		_, err := s.catalogue.Find(r.PathValue("tool"))

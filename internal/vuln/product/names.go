@@ -3,6 +3,7 @@ package product
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Each line is one product: the names that NVD, Nmap and CNAs have given it
@@ -61,13 +62,23 @@ func parseNames(list string) []Name {
 
 // Renames returns every name of the product, today's first.
 func Renames(name Name) []Name {
-	for _, s := range synonyms {
-		if names := parseNames(s.names); slices.Contains(names, name) {
-			return names
-		}
+	if names := renames()[name]; names != nil {
+		return slices.Clone(names)
 	}
 	return []Name{name}
 }
+
+var renames = sync.OnceValue(func() map[Name][]Name {
+	all := map[Name][]Name{}
+	// A name that is in two entries belongs to the first.
+	for _, s := range slices.Backward(synonyms) {
+		names := parseNames(s.names)
+		for _, name := range names {
+			all[name] = names
+		}
+	}
+	return all
+})
 
 // Spoken returns the product that people mean by a nickname.
 func Spoken(words string) (Name, bool) {

@@ -1,4 +1,4 @@
-import { lazy, Suspense, useEffect } from "react";
+import { lazy, Suspense, useLayoutEffect } from "react";
 import { useLiveEvents } from "../api/live";
 import { token } from "../api/token";
 import { Empty, Fallback, Loading } from "../ui/states";
@@ -17,10 +17,10 @@ export function App() {
   const section = `/${path.split("/")[1] ?? ""}`;
   const view = views.find((v) => v.path === section);
   useLiveEvents(secret);
-  useEffect(() => {
-    // A conversation scrolls to its own end.
-    if (section !== "/ask") scrollTo(0, 0);
-  }, [path, section]);
+  // This comes before the effect of any view that scrolls to a place of its own.
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, [path]);
 
   if (section === "/shared") {
     return (
