@@ -32,3 +32,14 @@ export function span(milliseconds: number) {
 /** A name of the server's, such as not_queried, as words. */
 export const words = (name: string) => name.toLowerCase().replace(/[-_.]/g, " ");
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+const publishers: Record<string, string> = {
+  attack: "MITRE ATT&CK",
+  atlas: "MITRE ATLAS",
+  capec: "CAPEC",
+  cwe: "CWE",
+  "misp-galaxy": "MISP galaxy",
+};
+
+/** A source's name as people know it. */
+export const sourceName = (source: string) => publishers[source.split("/")[0] ?? ""] ?? source;

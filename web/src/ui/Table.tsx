@@ -90,7 +90,7 @@ function sortRows<Row>(rows: Row[], keyOf: (row: Row) => number | string, descen
 }
 
 /** Paper has no scrolling, so it needs every row. */
-function usePrinting() {
+export function usePrinting() {
   const [isPrinting, setPrinting] = useState(false);
   useEffect(() => {
     const listening = new AbortController();

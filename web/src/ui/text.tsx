@@ -2,7 +2,7 @@ import { ExternalLink } from "lucide-react";
 import { createContext, use, useEffect, useState, type ReactNode } from "react";
 import type { Coverage } from "../api/types";
 import { defang } from "../text/defang";
-import { day, minute, span } from "../text/format";
+import { day, minute, sourceName, span } from "../text/format";
 import { Disclosure } from "./layout";
 import { Status } from "./marks";
 import { Notice } from "./states";
@@ -17,7 +17,7 @@ export function Quote({ from, children }: { from: string; children: ReactNode })
   return (
     <figure className="quote">
       <blockquote>{children}</blockquote>
-      <figcaption>{from}</figcaption>
+      <figcaption>{sourceName(from)}</figcaption>
     </figure>
   );
 }

@@ -38,12 +38,12 @@ export default function Home() {
       <div className="halves">
         <div className="stack">
           <UrgentAssets />
-          <Changes />
+          <OpenCases />
+          <Feeds />
         </div>
         <div className="stack">
           <Escalations />
-          <OpenCases />
-          <Feeds />
+          <Changes />
         </div>
       </div>
     </Page>

@@ -4,7 +4,7 @@ import { useRead } from "../../api/hooks";
 import { call } from "../../api/transport";
 import type { Input, Result } from "../../api/types";
 import { to } from "../../shell/location";
-import { capital, day, words } from "../../text/format";
+import { capital, day, sourceName, words } from "../../text/format";
 import { EntityActions, EntityLink, keyOf } from "../../ui/entities";
 import { Export } from "../../ui/Export";
 import { Card, Facts, Page } from "../../ui/layout";
@@ -70,7 +70,9 @@ export function EntityPage({ name, kind }: { name: string; kind?: string }) {
                 Motives: [entity, ...others].find((e) => e.motives)?.motives?.join(", "),
                 "First seen": entity.first_seen && day(entity.first_seen),
                 "Last seen": entity.last_seen && day(entity.last_seen),
-                "Same name": others.length > 0 && others.map((other) => `${other.name} (${words(other.kind)}, ${other.source})`).join("; "),
+                "Same name":
+                  others.length > 0 &&
+                  others.map((other) => `${other.name} (${words(other.kind)}, ${sourceName(other.source)})`).join("; "),
               }}
             />
           </Card>
@@ -78,7 +80,7 @@ export function EntityPage({ name, kind }: { name: string; kind?: string }) {
           {known.data?.next_cursor && <Notice>These are the first 500 of {known.data.total} links; the graph has them all.</Notice>}
         </div>
         <div className="stack">
-          {isThreat && <Reach name={keyOf(entity)} />}
+          {isThreat && <Reach name={entity.name} />}
           <Reports entity={keyOf(entity)} />
           <Sources coverage={known.data?.coverage ?? []} />
         </div>
@@ -119,7 +121,10 @@ const plurals: Record<string, string> = {
 
 function headingOf({ kind, relation, direction }: Neighbour) {
   const kinds = plurals[kind] ?? `${words(kind)}s`;
-  return direction.startsWith("out") ? `${capital(words(relation))}: ${kinds}` : `${capital(kinds)} (${words(relation)} this)`;
+  if (relation.startsWith("similar")) return `Similar ${kinds}`;
+  if (direction.startsWith("out")) return `${capital(words(relation))}: ${kinds}`;
+  // "Uses" and "mitigates" take a subject, and "attributed to" describes one.
+  return relation.endsWith("s") ? `${capital(kinds)} that ${words(relation).slice(0, -1)} it` : `${capital(kinds)} ${words(relation)} it`;
 }
 
 export function Neighbours({ neighbours }: { neighbours: Neighbour[] }) {
@@ -140,7 +145,7 @@ function Group({ heading, group }: { heading: string; group: Neighbour[] }) {
               <Marking tlp={neighbour.tlp} />
               {neighbour.description && <q className="muted clamped">{neighbour.description}</q>}
             </div>
-            <small>{neighbour.source}</small>
+            <small>{sourceName(neighbour.source)}</small>
           </li>
         ))}
       </ul>

@@ -14,6 +14,10 @@ type Mention = Result<"get_report">["indicators"][number];
 
 const back: [string, string] = ["/intel/reports", "Reports"];
 
+/** Several sources may each have an entity of one name. The first stands for them. */
+const distinct = <Entity extends { name: string }>(entities: Entity[]) =>
+  [...Map.groupBy(entities, (entity) => entity.name.toLowerCase()).values()].flatMap((same) => same.slice(0, 1));
+
 export function ReportPage({ id }: { id: string }) {
   const pages = usePages("get_report", { id, limit: 500 }, (page) => page.indicators);
   const retract = useWrite("retract_report");
@@ -66,9 +70,9 @@ export function ReportPage({ id }: { id: string }) {
                   </>
                 )}
               </Card>
-              <Card title="It mentions" total={first.counts.entities}>
+              <Card title="It mentions">
                 {first.entities.length === 0 && <Empty title="No known actor, malware, technique or CVE" />}
-                {[...Map.groupBy(first.entities, (entity) => entity.kind)].map(([kind, entities]) => (
+                {[...Map.groupBy(distinct(first.entities), (entity) => entity.kind)].map(([kind, entities]) => (
                   <div key={kind} className="stack tight">
                     <h3 className="eyebrow">{kind}</h3>
                     <div className="chips">

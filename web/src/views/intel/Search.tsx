@@ -2,7 +2,7 @@ import { Link } from "wouter";
 import { usePages, useRead } from "../../api/hooks";
 import { to, useQueryParts } from "../../shell/location";
 import { defangText } from "../../text/defang";
-import { day, words } from "../../text/format";
+import { day, sourceName, words } from "../../text/format";
 import { EntityLink } from "../../ui/entities";
 import { textOf } from "../../ui/forms";
 import { Card } from "../../ui/layout";
@@ -45,10 +45,13 @@ function Results({ query }: { query: string }) {
           <ul className="rows">
             {named.entities.map((entity) => (
               <li key={entity.id + entity.source}>
-                <span className="tag">{words(entity.kind)}</span>
                 <div className="grow">
                   <EntityLink entity={entity} />{" "}
-                  <small>{[entity.matched_as && `also called ${entity.matched_as}`, entity.source].filter(Boolean).join(", ")}</small>
+                  <small>
+                    {[words(entity.kind), entity.matched_as && `also called ${entity.matched_as}`, sourceName(entity.source)]
+                      .filter(Boolean)
+                      .join(" · ")}
+                  </small>
                   <span className="muted one-line">{entity.description}</span>
                 </div>
               </li>

@@ -15,7 +15,7 @@ export function Affected({ result }: { result: Result<"get_affected_assets"> }) 
           </strong>
           {asset.findings.map((finding, i) => (
             <p key={i}>
-              <Hallmark of={finding.decision} /> {finding.id} in {finding.component ?? "it"}
+              <Hallmark of={finding.decision} /> {finding.id} in {finding.component?.split(":").at(-1) ?? "it"}
               <span className="muted">
                 {[finding.suppressed, finding.fixed && `fixed in ${finding.fixed}`].map((note) => note && `, ${note}`)}
               </span>

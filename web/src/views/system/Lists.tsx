@@ -88,7 +88,7 @@ function Declared({ list, title, about }: { list: "own" | "allow"; title: string
             submit="Add"
             onSubmit={(form) => declare.mutateAsync({ list, values: [textOf(form, "values")], reason: textOf(form, "reason") })}
           >
-            <input name="values" aria-label={`Values for: ${title}`} placeholder="Domains, ranges or addresses" required />
+            <input name="values" aria-label={`Values for: ${title}`} placeholder="Values" required />
             <input name="reason" aria-label={`Reason for: ${title}`} placeholder="Why" />
           </Form>
         )}

@@ -46,12 +46,15 @@ export function FindingDetail({ finding, accepting, onAccepted }: DetailProps) {
           Component: component && `${component.name} ${component.version}`,
           Match: finding.match,
           "Found in": component?.locations?.map((place, i) => (
-            <p key={i}>{[place.file, place.line, place.address, place.paths?.[0]?.join(" → ")].filter(Boolean).join(", ")}</p>
+            <p key={i}>
+              {[place.file, place.line && `line ${place.line}`, place.address].filter(Boolean).join(", ")}{" "}
+              <small>{place.paths?.[0]?.join(" → ")}</small>
+            </p>
           )),
           "Also known as": finding.aliases.join(", "),
           Severity: rating && `${titleOf(rating.severity)} ${rating.score?.toFixed(1) ?? ""}, by ${rating.source}`,
           Vector: rating?.vector && <code>{rating.vector}</code>,
-          EPSS: epss && `${percent(epss.probability)}, above ${percent(epss.percentile)} of all CVEs, on ${epss.date}`,
+          EPSS: epss && `${percent(epss.probability)} (percentile ${percent(epss.percentile)}), on ${epss.date}`,
           KEV: kev && `Since ${kev.date_added}, due ${kev.due_date}${kev.ransomware ? ", used by ransomware" : ""}`,
           Deadline: finding.bod_26_04?.text,
           Exploits: finding.exploits?.map((exploit) => (

@@ -56,7 +56,7 @@ const columnsFor = (open: (finding: Finding) => void): Column<Finding>[] => [
   },
   {
     title: "Signals",
-    width: "21%",
+    width: "17%",
     minor: true,
     cell: (f) => (
       <span className="chips">

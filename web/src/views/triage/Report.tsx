@@ -1,5 +1,5 @@
 import "./triage.css";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import type { Report } from "../../api/types";
 import { capital, count, number } from "../../text/format";
 import { EntityLink } from "../../ui/entities";
@@ -7,7 +7,7 @@ import { Card } from "../../ui/layout";
 import { Markdown } from "../../ui/Markdown";
 import { Hallmark, Status, titleOf } from "../../ui/marks";
 import { Notice } from "../../ui/states";
-import { Table, type Column } from "../../ui/Table";
+import { Table, usePrinting, type Column } from "../../ui/Table";
 import { Advice, Sources } from "../../ui/text";
 import { decisions, Findings, labelOf } from "./Findings";
 import { Ladder } from "./Ladder";
@@ -71,16 +71,39 @@ function adviceOf(fix: Fix) {
 
 const fixColumns: Column<Fix>[] = [
   { title: "Decision", width: "104px", cell: (fix) => <Hallmark of={fix.decision} /> },
-  { title: "Component", cell: (fix) => labelOf(fix.component) },
+  { title: "Component", width: "36%", cell: (fix) => labelOf(fix.component) },
   { title: "Do this", cell: (fix) => <strong>{adviceOf(fix)}</strong> },
   {
     title: "Pulled in by",
     minor: true,
-    cell: (fix) => <span className="muted">{fix.component.locations?.[0]?.paths?.[0]?.slice(0, -1).join(" → ")}</span>,
+    cell: (fix) => {
+      const path = fix.component.locations?.[0]?.paths?.[0]?.slice(0, -1) ?? [];
+      return (
+        <span className="muted one-line" title={path.join(" → ")}>
+          {path[0]?.split(":").at(-1)}
+          {path.length > 1 && `, through ${path.length - 1} more`}
+        </span>
+      );
+    },
   },
   { title: "Clears", width: "64px", numeric: true, cell: (fix) => fix.clears.length },
   { title: "Leaves", width: "72px", numeric: true, minor: true, cell: (fix) => fix.remains.length },
 ];
+
+function FixList({ fixes }: { fixes: Fix[] }) {
+  const [isWhole, setWhole] = useState(false);
+  const shown = usePrinting() || isWhole ? fixes : fixes.slice(0, 8);
+  return (
+    <Card title="Fix list" total={fixes.length} flush>
+      <Table label="Fixes" rows={shown} columns={fixColumns} />
+      {shown.length < fixes.length && (
+        <button className="more" onClick={() => setWhole(true)}>
+          Show all
+        </button>
+      )}
+    </Card>
+  );
+}
 
 const uncheckedColumns: Column<Report["unchecked"][number]>[] = [
   { title: "Component", cell: labelOf },
@@ -103,11 +126,7 @@ export function ReportView({ report, acceptsRisks, asset, children }: ReportProp
         <Verdict report={report}>{children}</Verdict>
         <Ladder report={report} />
       </div>
-      {report.fixes.length > 0 && (
-        <Card title="Fix list" total={report.fixes.length} flush>
-          <Table label="Fixes" rows={report.fixes} columns={fixColumns} />
-        </Card>
-      )}
+      {report.fixes.length > 0 && <FixList fixes={report.fixes} />}
       {report.findings.length > 0 && <Findings title="Findings" findings={report.findings} accepting={accepting} />}
       {report.suppressed.length > 0 && <Findings title="Accepted or ruled out" findings={report.suppressed} />}
       <div className="halves">

@@ -55,13 +55,16 @@ export function ReportActions({ subject, report }: { subject: Subject; report: R
   );
 }
 
+/** Those before the name of a file that was triaged from the command line. */
+const folders = /(?<=^| )(?:\.{0,2}\/)(?:[^/ ]+\/)*/g;
+
 function TriageRun({ id }: { id: string }) {
   const progress = useRun<Report>(id);
   const run = useRead("get_run", progress.ended ? { run: id } : null).data;
   const report = useWholeReport(progress.ended ? { run: id } : null);
   return (
     <Page
-      title={(run ?? progress.started)?.question ?? "Triage"}
+      title={(run ?? progress.started)?.question.replace(folders, "") ?? "Triage"}
       back={["/triage", "Triage"]}
       about={run && `Triaged ${minute(run.started)}, in ${duration(run.took_micros)}`}
       actions={report.data && <ReportActions subject={{ run: id }} report={report.data} />}
