@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: all web web-test build demo test lint fuzz bench install model model-stop
+.PHONY: all web web-static web-test build demo test lint fuzz bench install model model-stop
 
 # gRPC comes with the exporter of traces, and its debugging pages would keep the linker from dropping unused code.
 BUILD = -trimpath -tags grpcnotrace
@@ -23,8 +23,11 @@ demo: all
 	bin/assay demo
 	bin/assay demo serve
 
-# Needs Chromium on PATH, or its path in ASSAY_TEST_CHROMIUM.
-web-test: all
+# These two need Chromium on PATH, or its path in ASSAY_TEST_CHROMIUM.
+web-static: all
+	cd web && npm run --silent static
+
+web-test: web-static
 	cd web && npm test
 
 test:

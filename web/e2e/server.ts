@@ -5,10 +5,14 @@ import { join } from "node:path";
 export const binary = join(import.meta.dirname, "../../bin/assay");
 
 /** The real binary, serving on loopback. With a home it serves that, and with none the sample. */
-export async function serve({ home, listen = "127.0.0.1:0" }: { home?: string; listen?: string } = {}) {
+export async function serve({
+  home,
+  listen = "127.0.0.1:0",
+  scratch = process.env.TMPDIR,
+}: Partial<Record<"home" | "listen" | "scratch", string>> = {}) {
   const env = { ASSAY_HOME: home, ASSAY_OFFLINE: "1", ASSAY_MAX_AGE: "off", ASSAY_EMBEDDING_MODEL: "off", ASSAY_AUTHOR: "analyst" };
   const child = spawn(binary, [...(home ? [] : ["demo"]), "serve", "--listen", listen, "--format", "json"], {
-    env: { ...env, TMPDIR: process.env.TMPDIR },
+    env: { ...env, TMPDIR: scratch },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");
@@ -19,6 +23,7 @@ export async function serve({ home, listen = "127.0.0.1:0" }: { home?: string; l
   const { url, token, link } = JSON.parse(printed) as { url: string; token: string; link: string };
   return {
     url,
+    token,
     link,
     /** Calls an operation as the server's owner. */
     async call<Result = unknown>(operation: string, input: object = {}) {

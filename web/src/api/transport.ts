@@ -17,12 +17,18 @@ export class Problem extends Error {
 /** False from a request that got no answer until the next that gets one. */
 export const connected = createStore(true);
 
+/** The static build answers from its recording here. */
+export const network = { fetch: (url: string, init: RequestInit) => fetch(url, init) };
+
 /** Sends a request to a path beside the page. */
-export async function send(path: string, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
+export async function send(
+  path: string,
+  init: Omit<RequestInit, "headers"> & { headers?: Record<string, string> } = {},
+): Promise<Response> {
   const secret = token.get();
   let response: Response;
   try {
-    response = await fetch(`.${path}`, { ...init, headers: { ...init.headers, Authorization: `Bearer ${secret ?? ""}` } });
+    response = await network.fetch(`.${path}`, { ...init, headers: { ...init.headers, Authorization: `Bearer ${secret ?? ""}` } });
   } catch (cause) {
     if (init.signal?.aborted) throw cause;
     connected.set(false);
