@@ -31,4 +31,8 @@ function replay(): Plugin {
   };
 }
 
-export default mergeConfig(normal, { plugins: [replay()], logLevel: "warn", build: { outDir: "static", rolldownOptions: { checks: { pluginTimings: false } } } });
+export default mergeConfig(normal, {
+  plugins: [replay()],
+  logLevel: "warn",
+  build: { outDir: "static", rolldownOptions: { checks: { pluginTimings: false } } },
+});

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { serve, type Server } from "../e2e/server";
 import config from "../playwright.config";
-import { Tape } from "./tape";
+import { insertTape, repliesOf, settle } from "./tape";
 import { visitAll, Visitor } from "./tour";
 
 /** Links are followed this far from a menu entry, a tab or an example, and to this many views at each step. */
@@ -20,7 +20,7 @@ export async function record() {
     browser = await chromium.launch(config.use?.launchOptions);
     const policy = (await fetch(server.url)).headers.get("Content-Security-Policy");
     if (!policy) throw new Error("bin/assay was built without the web app; run make web-static.");
-    const { replies } = await walk(browser, server);
+    const replies = await walk(browser, server);
     const home = join(scratch, ...(await readdir(scratch)).filter((name) => name.startsWith("assay-demo-")));
     for (const [request, reply] of replies) {
       reply.body = reply.body.replaceAll(home, "(a temporary folder)").replaceAll(new URL(server.url).host, "127.0.0.1:8420");
@@ -39,16 +39,18 @@ export async function record() {
 
 async function walk(browser: Browser, server: Server) {
   const { tools } = await server.call<{ tools: { name: string; writes?: boolean }[] }>("get_meta");
-  const tape = new Tape(tools.filter((tool) => tool.writes).map((tool) => tool.name));
-  const arrive = async () => {
-    const page = await browser.newPage({ viewport: config.use?.viewport, acceptDownloads: false, reducedMotion: "reduce" });
-    const settle = await tape.attach(page);
+  const writers = tools.filter((tool) => tool.writes).map((tool) => tool.name);
+  const arrive = async (refused: string[]) => {
+    // A low window leaves less to paint.
+    const page = await browser.newPage({ viewport: { width: 1100, height: 300 }, acceptDownloads: false, reducedMotion: "reduce" });
+    await insertTape(page, refused);
     await page.goto(server.link);
-    await settle();
-    return new Visitor(page, settle);
+    await settle(page);
+    return new Visitor(page);
   };
 
-  const first = await arrive();
+  // Only an example may change the sample.
+  const first = await arrive([]);
   const fronts = await visitAll([first], await first.linksIn('nav[aria-label="Views"]'), async (visitor, view) => {
     await visitor.open(view);
     return [view, ...(await visitor.linksIn(".tabs"))];
@@ -56,8 +58,7 @@ async function walk(browser: Browser, server: Server) {
   const landings = await visitAll([first], fronts, (visitor, view) => visitor.tryExamples(view));
 
   // New pages remember nothing, so every list is read again, with the examples' runs in it.
-  tape.isWritable = false;
-  const visitors = await Promise.all([arrive(), arrive()]);
+  const visitors = await Promise.all([arrive(writers), arrive(writers)]);
   const [visited, seen] = [new Set<string>(), new Set<string>()];
   let views = [...new Set([...fronts, ...landings])];
   for (let step = 0; step <= depth; step++) {
@@ -66,11 +67,12 @@ async function walk(browser: Browser, server: Server) {
       await visitor.open(view);
       const found = [...(await visitor.lookCloser(seen)), ...(await visitor.linksIn("main"))];
       if (fronts.includes(view)) await visitor.tryFilters();
+      await visitor.makeDetours(seen);
       return found;
     });
     views = fairly(links.filter((link) => !visited.has(link) && !needsNoReply.test(link))).slice(0, breadth);
   }
-  return tape;
+  return repliesOf([first, ...visitors].map((visitor) => visitor.page));
 }
 
 /** The manual is in the bundle, and a drafted question is not asked yet. */

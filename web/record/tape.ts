@@ -1,46 +1,56 @@
-import type { Page, Route } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { keyOf, type Reply } from "../src/replay/recording";
 
-/** Stands between pages and the server, and keeps each reply. */
-export class Tape {
-  readonly replies = new Map<string, Reply>();
-  /** Only an example may change the sample. */
-  isWritable = true;
-  private readonly writers: Set<string>;
+interface Tape {
+  exchanges: { method: string; url: string; body: string; reply: Reply }[];
+  underWay: number;
+}
 
-  constructor(writers: string[]) {
-    this.writers = new Set(writers.map((name) => `/v1/tools/${name}`));
-  }
+declare const tape: Tape;
 
-  /** Records a page's requests. What it returns waits until the page has no more to ask or to draw. */
-  async attach(page: Page) {
-    let [begun, ended] = [0, 0];
-    await page.route("**/v1/**", async (route) => {
-      begun++;
-      await this.answer(route).finally(() => ended++);
-    });
-    return async function settle() {
-      const deadline = Date.now() + 60_000;
-      for (let quiet = 0; quiet < 2;) {
-        const before = ended;
-        const isBusy = await page.evaluate(async () => {
-          await new Promise(requestAnimationFrame);
-          return !!document.querySelector(".spinning, #root:empty");
-        });
-        quiet = isBusy || begun !== before ? 0 : quiet + 1;
-        if (Date.now() > deadline) throw new Error(`${new URL(page.url()).hash} never came to rest`);
-      }
-    };
-  }
+/** Has a page keep each request with its reply. The operations that are `refused` never reach the server. */
+export async function insertTape(page: Page, refused: string[]) {
+  const paths = refused.map((name) => `/v1/tools/${name}`);
+  // The stream of events has no end, and a recording has no news.
+  await page.addInitScript(keepExchanges, [...paths, "/v1/events/stream"]);
+}
 
-  private async answer(route: Route) {
-    const request = route.request();
-    const { pathname } = new URL(request.url());
-    // The stream of events has no end, and a recording has no news.
-    if (pathname === "/v1/events/stream" || (!this.isWritable && this.writers.has(pathname))) return route.fulfill({ status: 501 });
-    const response = await route.fetch();
-    const reply = { status: response.status(), type: response.headers()["content-type"] ?? "", body: await response.text() };
-    this.replies.set(keyOf(request.method(), request.url(), request.postData() ?? ""), reply);
-    await route.fulfill({ response });
+/** It runs in the page, which is several times quicker than routing each request through this process. */
+function keepExchanges(refused: string[]) {
+  const kept: Tape = { exchanges: [], underWay: 0 };
+  const send = fetch;
+  async function record(url: string, { method = "GET", body = "", headers }: RequestInit & { body?: string }) {
+    if (refused.some((path) => url.endsWith(path))) return new Response(null, { status: 501 });
+    kept.underWay++;
+    const response = await send(url, { method, headers, body: body || undefined });
+    const reply = { status: response.status, type: response.headers.get("Content-Type") ?? "", body: await response.text() };
+    kept.exchanges.push({ method, url, body, reply });
+    kept.underWay--;
+    return new Response(reply.body, response);
   }
+  Object.assign(window, { tape: kept, fetch: record });
+}
+
+/** Waits until the page has had nothing to ask or to load for two frames. */
+export function settle(page: Page) {
+  return page.evaluate(async () => {
+    const deadline = Date.now() + 60_000;
+    for (let quiet = 0; quiet < 2;) {
+      const before = tape.exchanges.length;
+      await new Promise(requestAnimationFrame);
+      const isBusy = tape.underWay > 0 || tape.exchanges.length > before || document.querySelector(".spinning, #root:empty");
+      quiet = isBusy ? 0 : quiet + 1;
+      if (Date.now() > deadline) throw new Error(`${location.hash} never came to rest`);
+    }
+  });
+}
+
+/** The pages' replies by request. A later page's replaces an earlier one's. */
+export async function repliesOf(pages: Page[]) {
+  const replies = new Map<string, Reply>();
+  for (const page of pages) {
+    const exchanges = JSON.parse(await page.evaluate(() => JSON.stringify(tape.exchanges))) as Tape["exchanges"];
+    for (const { method, url, body, reply } of exchanges) replies.set(keyOf(method, url, body), reply);
+  }
+  return replies;
 }

@@ -1,18 +1,13 @@
 import type { Locator, Page } from "@playwright/test";
+import { settle } from "./tape";
 
 /** A signed-in page that is being recorded. It knows the kit's controls, and no view by name. */
 export class Visitor {
-  private readonly page: Page;
-  private readonly settle: () => Promise<void>;
-
-  constructor(page: Page, settle: () => Promise<void>) {
-    this.page = page;
-    this.settle = settle;
-  }
+  constructor(readonly page: Page) {}
 
   async open(view: string) {
     await this.page.evaluate((hash) => (location.hash = hash), view);
-    await this.settle();
+    await settle(this.page);
   }
 
   /** The views that the links within a part of the page lead to. */
@@ -40,7 +35,7 @@ export class Visitor {
       const options = await filter.locator("option").evaluateAll((all) => all.map((option) => option.getAttribute("value") ?? ""));
       for (const option of [...options.filter((value) => value !== first), first]) {
         await filter.selectOption(option, { force: true });
-        await this.settle();
+        await settle(this.page);
       }
     }
   }
@@ -69,9 +64,38 @@ export class Visitor {
     return links;
   }
 
+  /** Follows the buttons that only change the view's address, such as one that selects a node, and then those that they bring up. */
+  async makeDetours(seen: Set<string>) {
+    const toggled = await this.addressesBehind(".page-head button[aria-pressed]", seen, true);
+    for (const selected of await this.addressesBehind("button.link", seen)) {
+      await this.open(selected);
+      for (const further of await this.addressesBehind("button.primary", seen)) await this.open(further);
+    }
+    for (const view of toggled) await this.open(view);
+  }
+
+  /** Clicks buttons, and takes back each change of address before the page can draw it. Unless `anew`, a change is made in one view only. */
+  private async addressesBehind(buttons: string, seen: Set<string>, anew = false) {
+    const here = new URL(this.page.url()).hash;
+    const addresses = await this.page.locator(`main ${buttons}:not(form *)`).evaluateAll((all: HTMLElement[], hash) => {
+      return all.map((button) => {
+        button.click();
+        const reached = location.hash;
+        history.replaceState(null, "", hash);
+        return reached;
+      });
+    }, here);
+    const partsOf = (address: string) => address.split(/[?&]/);
+    return addresses.filter((address) => {
+      const change = partsOf(address).filter((part) => !partsOf(here).includes(part));
+      const name = anew ? address : `${partsOf(address)[0] ?? ""} ${change.join("&")}`;
+      return change.length > 0 && !seen.has(name) && seen.add(name);
+    });
+  }
+
   private async press(button: Locator) {
     await button.dispatchEvent("click");
-    await this.settle();
+    await settle(this.page);
   }
 }
 
