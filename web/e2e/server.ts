@@ -12,7 +12,7 @@ export async function serve({
 }: Partial<Record<"home" | "listen" | "scratch", string>> = {}) {
   const env = { ASSAY_HOME: home, ASSAY_OFFLINE: "1", ASSAY_MAX_AGE: "off", ASSAY_EMBEDDING_MODEL: "off", ASSAY_AUTHOR: "analyst" };
   const child = spawn(binary, [...(home ? [] : ["demo"]), "serve", "--listen", listen, "--format", "json"], {
-    env: { ...env, TMPDIR: scratch },
+    env: { ...env, USER: "analyst", TMPDIR: scratch },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");

@@ -10,6 +10,8 @@ import { visitAll, Visitor } from "./tour";
 /** Links are followed this far from a menu entry, a tab or an example, and to this many views at each step. */
 const depth = 2;
 const breadth = 120;
+/** After this long, a slow machine records only the views that are one link away. */
+const patience = 80_000;
 
 /** Serves the sample with the real binary, walks the real page, and returns what was said between them. */
 export async function record() {
@@ -38,6 +40,8 @@ export async function record() {
 }
 
 async function walk(browser: Browser, server: Server) {
+  const start = Date.now();
+  const hasTime = () => Date.now() - start < patience;
   const { tools } = await server.call<{ tools: { name: string; writes?: boolean }[] }>("get_meta");
   const writers = tools.filter((tool) => tool.writes).map((tool) => tool.name);
   const arrive = async (refused: string[]) => {
@@ -64,14 +68,17 @@ async function walk(browser: Browser, server: Server) {
   for (let step = 0; step <= depth; step++) {
     for (const view of views) visited.add(view);
     const links = await visitAll(visitors, views, async (visitor, view) => {
+      if (step > 1 && !hasTime()) return [];
       await visitor.open(view);
       const found = [...(await visitor.lookCloser(seen)), ...(await visitor.linksIn("main"))];
       if (fronts.includes(view)) await visitor.tryFilters();
-      await visitor.makeDetours(seen);
+      await visitor.makeDetours(seen, hasTime);
       return found;
     });
+    console.log(`Step ${step}: ${views.length} views, ${Math.round((Date.now() - start) / 1000)} s in all.`);
     views = fairly(links.filter((link) => !visited.has(link) && !needsNoReply.test(link))).slice(0, breadth);
   }
+  if (!hasTime()) console.warn("Time ran short, so some of the farther views may not be recorded.");
   return repliesOf([first, ...visitors].map((visitor) => visitor.page));
 }
 

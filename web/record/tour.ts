@@ -65,9 +65,11 @@ export class Visitor {
   }
 
   /** Follows the buttons that only change the view's address, such as one that selects a node, and then those that they bring up. */
-  async makeDetours(seen: Set<string>) {
+  async makeDetours(seen: Set<string>, hasTime: () => boolean) {
+    if (!hasTime()) return;
     const toggled = await this.addressesBehind(".page-head button[aria-pressed]", seen, true);
     for (const selected of await this.addressesBehind("button.link", seen)) {
+      if (!hasTime()) return;
       await this.open(selected);
       for (const further of await this.addressesBehind("button.primary", seen)) await this.open(further);
     }

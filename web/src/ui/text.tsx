@@ -37,12 +37,12 @@ export function Outside({ href, children }: { href?: string; children: ReactNode
 }
 
 /** The time, renewed every so often. */
-export function useNow(every = 30_000) {
+export function useNow() {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), every);
+    const timer = setInterval(() => setNow(Date.now()), 30_000);
     return () => clearInterval(timer);
-  }, [every]);
+  }, []);
   return now;
 }
 

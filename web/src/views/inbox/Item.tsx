@@ -26,7 +26,7 @@ export function Item({ item }: { item: InboxItem }) {
       <div className="card padded stack">
         <div className="row">
           <Hallmark of={item.priority} />
-          <span className="muted grow">
+          <span className="muted item-kind">
             {item.id} · {kindOf(item)}
           </span>
           <Marking tlp={item.tlp} /> <Standing item={item} />

@@ -12,11 +12,13 @@ interface QueueProps {
   addressOf: (id: string) => string;
 }
 
+const reveal = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
+
 export function Queue({ items, current, addressOf }: QueueProps) {
   return (
     <ul className="queue" aria-label="Items">
       {items.map((item) => (
-        <li key={item.id}>
+        <li key={item.id} ref={item.id === current ? reveal : undefined}>
           <Link href={addressOf(item.id)} aria-current={item.id === current ? "page" : undefined}>
             <Hallmark of={item.priority} />
             <div className="queue-text">

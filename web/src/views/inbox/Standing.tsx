@@ -1,7 +1,7 @@
 import { AlarmClock, CalendarClock, Check, Timer, Undo2, X } from "lucide-react";
+import { createStore } from "../../api/store";
 import type { InboxItem } from "../../api/types";
 import { capital, day, minute } from "../../text/format";
-import { useNow } from "../../ui/text";
 
 /** How long an item has left, or what became of it. */
 export function Standing({ item }: { item: InboxItem }) {
@@ -23,11 +23,15 @@ export function Standing({ item }: { item: InboxItem }) {
   return item.expires && <Countdown to={item.expires} isOver={item.status === "expired"} />;
 }
 
+// All countdowns share it, so that they tick together.
+const clock = createStore(Date.now());
+setInterval(() => clock.set(Date.now()), 1000);
+
 const anHour = 3600;
 const twoDigits = (n: number) => String(Math.floor(n)).padStart(2, "0");
 
 function Countdown({ to, isOver }: { to: string; isOver: boolean }) {
-  const left = Math.ceil((Date.parse(to) - useNow(1000)) / 1000);
+  const left = Math.ceil((Date.parse(to) - clock.useValue()) / 1000);
   const hasEnded = isOver || left <= 0;
   const isNear = hasEnded || left < anHour;
   return (

@@ -16,7 +16,7 @@ const sampleFile = async (name: string, loading: Promise<{ default: string }>) =
 
 const examples: Record<string, () => Promise<Request> | Request> = {
   "CVE-2021-44228": () => ({ query: "CVE-2021-44228" }),
-  Heartbleed: () => ({ query: "Heartbleed" }),
+  "CVE-2014-0160": () => ({ query: "CVE-2014-0160" }),
   "Apache 2.4.49": () => ({ query: "Apache 2.4.49" }),
   "pkg:pypi/pyyaml@5.3": () => ({ query: "pkg:pypi/pyyaml@5.3" }),
   "A shop's SBOM": () => sampleFile("tidewater-shop.cdx.json", import("../../../../internal/sample/tidewater-shop.cdx.json?raw")),
