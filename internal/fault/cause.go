@@ -18,7 +18,7 @@ func (e *panicError) Error() string { return fmt.Sprintf("panic: %v\n%s", e.valu
 
 func (e *panicError) Cause() string { return "panic\n" + string(e.stack) }
 
-// Recover, when deferred, makes an error of a panic, so that one request cannot end a server.
+// Recover makes an error of a panic when it is deferred, so that one request cannot end a server.
 func Recover(err *error) {
 	if value := recover(); value != nil {
 		*err = &panicError{value, debug.Stack()}

@@ -51,7 +51,7 @@ func TestOneToolGivesTheSameThroughEveryDoor(t *testing.T) {
 			`{"message": {"messageId": "1", "role": "ROLE_USER", "parts": [{"data": {"skill": "`+name+`", "arguments": `+arguments+`}}]}}`, asJSON, "A2A-Version: 1.0")
 		for door, got := range map[string]any{
 			"REST": within(t, rest),
-			"MCP":  within(t, mcp[strings.Index(mcp, "{"):], "result", "structuredContent"),
+			"MCP":  within(t, strings.TrimPrefix(mcp, "event: message\ndata: "), "result", "structuredContent"),
 			"A2A":  within(t, a2a, "message", "parts", "data"),
 		} {
 			if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(rest, `"coverage"`) {

@@ -79,11 +79,12 @@ type IngestInput struct {
 
 func (l library) ingest(ctx context.Context, in IngestInput) (*ingest.Summary, error) {
 	opts, err := in.For(in.Source)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if (in.File == nil) == (in.URL == "") {
+	case (in.File == nil) == (in.URL == ""):
 		return nil, fault.Invalid("give either a file or a url")
-	} else if in.URL != "" {
+	case in.URL != "":
 		return l.importWith(ctx, in.URL, func(importer *ingest.Importer) (*ingest.Summary, error) { return importer.URL(ctx, in.URL, opts) })
 	}
 	name, content, err := in.File.Read()

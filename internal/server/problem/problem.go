@@ -20,7 +20,7 @@ import (
 const MediaType = "application/problem+json"
 
 // Problem is an error that is safe to show.
-type Problem struct {
+type Problem struct { //nolint:errname // it is the RFC's word
 	Type   string `json:"type"`
 	Title  string `json:"title"`
 	Status int    `json:"status"`

@@ -76,7 +76,7 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
   return (
     <dl className="facts">
       {Object.entries(of)
-        .filter(([, value]) => value || value === 0)
+        .filter(([, value]) => !!value || value === 0)
         .map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>

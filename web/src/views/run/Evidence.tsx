@@ -55,8 +55,8 @@ function Data({ value }: { value: unknown }) {
   if (Array.isArray(value)) return <Items items={value} />;
   return (
     <dl>
-      {Object.entries(value as object)
-        .filter(([, inner]) => inner !== undefined && String(inner) !== "")
+      {Object.entries(value as Record<string, unknown>)
+        .filter(([, inner]) => inner !== undefined && inner !== "" && !(Array.isArray(inner) && inner.length === 0))
         .map(([name, inner]) => (
           <div key={name} className={isLeaf(inner) ? "leaf" : undefined}>
             <dt>{words(name)}</dt>
