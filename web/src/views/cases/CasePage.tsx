@@ -55,8 +55,8 @@ function Body({ report }: { report: Case }) {
           <Observables report={report} />
         </div>
         <div className="stack">
-          <Timeline id={report.case} />
           <Related report={report} />
+          <Timeline id={report.case} />
           <Known report={report} />
           <Entries title="Decisions" report={report} list="decisions" />
           <Entries title="Evidence" report={report} list="evidence" />

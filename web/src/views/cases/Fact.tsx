@@ -58,7 +58,7 @@ export function Fact({ report, factKey, onClose }: { report: Case; factKey: stri
                     <li key={entry.seq}>
                       <p>{capital(entry.text)}</p>
                       <small>
-                        <Author of={entry.author} /> <When time={entry.asserted_at} /> {entry.note && `· ${entry.note}`}
+                        <Author of={entry.author} /> · <When time={entry.asserted_at} /> {entry.note && `· ${entry.note}`}
                       </small>
                     </li>
                   ))}

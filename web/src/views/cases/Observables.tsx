@@ -1,7 +1,7 @@
 import { useRead } from "../../api/hooks";
 import { useQueryParts } from "../../shell/location";
 import { defang } from "../../text/defang";
-import { capital, number, words } from "../../text/format";
+import { number, words } from "../../text/format";
 import { Card } from "../../ui/layout";
 import { Status, titleOf } from "../../ui/marks";
 import { Empty, Loaded } from "../../ui/states";
@@ -64,7 +64,7 @@ export function Observables({ report }: { report: Case }) {
               row.type,
               ...relations
                 .filter(({ child }) => child === row.key)
-                .map(({ kind, parent }) => `${words(kind)}: ${values.get(parent) ?? "another"}`),
+                .map(({ kind, parent }) => `${words(kind)}${kind === "related-to" ? "" : " from"} ${values.get(parent) ?? "another"}`),
             ].join(" · ")}
           </small>
         </>
@@ -85,9 +85,10 @@ export function Observables({ report }: { report: Case }) {
           <p className="legend">
             {[...new Set(drawn.map(({ type }) => type))].map((type) => (
               <span key={type}>
-                <Shape of={shapeOf(type)} /> {capital(words(type))}
+                <Shape of={shapeOf(type)} /> {words(type)}
               </span>
             ))}
+            <span>An arrow goes to what was found through it.</span>
             {report.observables.length > mostDrawn && <span>The {mostDrawn} strongest are drawn.</span>}
             {context.data?.next_cursor && <span>Only the first 500 links are shown.</span>}
           </p>

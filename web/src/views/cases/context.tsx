@@ -80,7 +80,7 @@ export function Entries({ title, report, list }: { title: string; report: Case; 
                 <FactButton of={entry.key}>{entry.text}</FactButton> <Marking tlp={entry.tlp} />
               </p>
               <small>
-                <Author of={entry.author} /> <When time={entry.asserted_at} /> {entry.note && `· ${entry.note}`}
+                <Author of={entry.author} /> · <When time={entry.asserted_at} /> {entry.note && `· ${entry.note}`}
               </small>
             </div>
           </li>

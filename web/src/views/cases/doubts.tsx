@@ -29,7 +29,7 @@ export function Proposals({ report }: { report: Case }) {
                 {entry.text} <Marking tlp={entry.tlp} />
               </p>
               <small>
-                <Author of={entry.author} /> <When time={entry.asserted_at} /> · waits because {entry.note}
+                <Author of={entry.author} /> · <When time={entry.asserted_at} /> · waits because {entry.note}
               </small>
             </div>
             <div className="row">{review([entry])}</div>

@@ -21,7 +21,7 @@ export function Terms({ terms }: { terms: Result<"case_explain">["terms"] }) {
             {capital(term.text)} {!term.counted && <span className="tag">not counted</span>}
             {term.from && (
               <small>
-                From <FactButton of={term.origin ?? ""}>{term.from}</FactButton>
+                <FactButton of={term.origin ?? ""}>From {term.from}</FactButton>
               </small>
             )}
           </span>

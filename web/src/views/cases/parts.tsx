@@ -31,7 +31,7 @@ export function CaseLink({ to }: { to: { case: string; title?: string } }) {
 export function FactButton({ of, children }: { of: string; children: ReactNode }) {
   const [, change] = useQueryParts();
   return (
-    <button className="link" onClick={() => change({ fact: of })}>
+    <button className="link plain" onClick={() => change({ fact: of })}>
       {children}
     </button>
   );

@@ -28,14 +28,14 @@ const forces: FcoseLayoutOptions = {
   animate: false,
   fit: false,
   nodeDimensionsIncludeLabels: true,
-  idealEdgeLength: 70,
+  idealEdgeLength: 45,
   edgeElasticity: 0.1,
   nodeRepulsion: 9000,
 };
 
 /** More lines than this at one dot leave no room for their labels. */
 const mostLabelled = 8;
-const longestLabel = 44;
+const longestLabel = 38;
 
 function fit(cy: Core) {
   cy.fit(undefined, 18);
@@ -59,7 +59,8 @@ function draw(cy: Core, drawing: Drawing) {
     })),
   ]);
   if (drawing.layout === "forces") cy.layout(forces).run();
-  fit(cy);
+  if (drawing.layout === "tree") cy.container()?.style.setProperty("height", `${Math.max(120, cy.elements().boundingBox().h + 44)}px`);
+  fit(cy.resize());
 }
 
 /** A picture of nodes and links. It is for the eye and the pointer, so whoever shows it also lists what it holds. */

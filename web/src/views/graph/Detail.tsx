@@ -55,7 +55,7 @@ export function Detail({ node, links, onPick, isCentre, children }: DetailProps)
       )}
       <Facts
         of={{
-          Also: entity?.aliases && <span className="clamped">{defangText(entity.aliases.join(", "))}</span>,
+          Also: entity?.aliases && <span className="clamped">{defangText([...new Set(entity.aliases)].join(", "))}</span>,
           Sponsor: entity?.sponsor,
           Motives: entity?.motives?.join(", "),
           "First seen": entity?.first_seen && day(entity.first_seen),

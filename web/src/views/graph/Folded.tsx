@@ -15,6 +15,7 @@ export function Folded({ fan, onPick, onUnfold }: { fan: Fan; onPick: Pick; onUn
   return (
     <Card title={`${capital(pluralOf(fan.kind))}, folded`} total={fan.folded.length} flush>
       <div className="padded row">
+        <p className="muted">Linked to {fan.of}. Pick one to draw it.</p>
         <input
           className="grow"
           type="search"

@@ -12,9 +12,9 @@ import { Sources } from "../../ui/text";
 import { Canvas } from "./Canvas";
 import { CommunityLegend, useColours } from "./communities";
 import { Detail } from "./Detail";
-import { isNarrow, type Dot, type Drawing } from "./drawing";
+import { isNarrow, type Drawing } from "./drawing";
 import { KindFilter, NotDrawn, PeriodFilter } from "./filters";
-import { fold, joined, linesOf, pluralOf, type Node } from "./fold";
+import { dotOf, fold, joined, linesOf, pluralOf, type Node } from "./fold";
 import { Folded } from "./Folded";
 import { LinkList } from "./links";
 import { shapeOf } from "./shapes";
@@ -48,21 +48,14 @@ export function Neighbours({ name }: { name: string }) {
   const { hubs, nodes, links } = whole;
   const fans = fold(whole, isNarrow() ? 17 : 34, new Set([...unfolded, pick ?? ""]));
   const { coloured, colourOf } = useColours([...hubs, ...fans.flatMap((fan) => fan.drawn)]);
-  const dotOf = (node: Node, role?: Dot["role"]): Dot => ({
-    id: node.id,
-    label: labelOf(node),
-    shape: shapeOf(node.kind),
-    colour: colourOf(node),
-    role,
-  });
   const drawing: Drawing = {
     layout: hubs.length > 1 ? "forces" : "fans",
     dots: [
-      ...hubs.map((hub) => dotOf(hub, "hub")),
+      ...hubs.map((hub) => ({ ...dotOf(hub, colourOf(hub)), role: "hub" as const })),
       ...fans.flatMap(({ id, kind, drawn, folded }) => {
         const label = `+ ${count(folded.length, kind, pluralOf(kind))}`;
         return [
-          ...drawn.map((node) => dotOf(node)),
+          ...drawn.map((node) => dotOf(node, colourOf(node))),
           ...(folded.length > 0 ? [{ id, label, shape: shapeOf(kind), role: "fold" as const }] : []),
         ];
       }),

@@ -4,7 +4,7 @@ import type { Result } from "../../api/types";
 import { useQueryParts } from "../../shell/location";
 import { defangText } from "../../text/defang";
 import { capital, words } from "../../text/format";
-import { EntityLink, labelOf } from "../../ui/entities";
+import { EntityLink } from "../../ui/entities";
 import { Options } from "../../ui/forms";
 import { Card, Disclosure } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
@@ -13,7 +13,7 @@ import { Canvas } from "./Canvas";
 import { CommunityLegend, useColours } from "./communities";
 import { Detail } from "./Detail";
 import { lineID, type Drawing } from "./drawing";
-import { linesOf, unique, uniqueLinks } from "./fold";
+import { dotOf, linesOf, unique, uniqueLinks } from "./fold";
 import { Credits, LinkList, type Pick } from "./links";
 import { Shape, shapeOf } from "./shapes";
 import { Stage } from "./Stage";
@@ -39,7 +39,7 @@ export function Paths({ name }: { name?: string }) {
   const isForward = new Set(paths.flatMap((path) => path.nodes.slice(1).map((node, i) => lineID(path.nodes[i]?.id ?? "", node.id))));
   const drawing: Drawing = {
     layout: "steps",
-    dots: nodes.map((node) => ({ id: node.id, label: labelOf(node), shape: shapeOf(node.kind), colour: colourOf(node) })),
+    dots: nodes.map((node) => dotOf(node, colourOf(node))),
     lines: linesOf(links).map((line) => ({ ...line, backward: !isForward.has(lineID(line.from, line.to)) })),
   };
   const lit =
@@ -54,7 +54,7 @@ export function Paths({ name }: { name?: string }) {
     </select>
   );
   const picture = (
-    <Card title="Attack paths" actions={targets} flush>
+    <Card title={found.data?.from?.[0] ? `Attack paths of ${dotOf(found.data.from[0]).label}` : "Attack paths"} actions={targets} flush>
       <Loaded query={found}>
         {({ summary, notes = [] }) => (
           <>
@@ -95,7 +95,7 @@ export function Paths({ name }: { name?: string }) {
                   onChange={() => change({ path: String(i + 1), pick: undefined }, { replace: true })}
                 />
                 <span className="grow">
-                  {path.nodes.map(labelOf).join(" → ")} {path.inferred && <span className="tag">inferred</span>}
+                  {path.nodes.map((node) => dotOf(node).label).join(" → ")} {path.inferred && <span className="tag">inferred</span>}
                 </span>
                 <small title="Score">{path.score.toFixed(2)}</small>
               </label>

@@ -22,6 +22,15 @@ function hubsOf({ dots, lines }: Drawing) {
   return { hubs, spokes: dots.filter((dot) => dot.role !== "hub"), isJoined: (a: Dot, b: Dot) => joined.has(a.id + b.id) };
 }
 
+/** Where to halve a fan: between two kinds, if that is near enough to the middle. */
+function middleOf(fan: Dot[]) {
+  const middle = Math.ceil(fan.length / 2);
+  return (
+    [0, 1, -1, 2, -2, 3, -3].map((shift) => middle + shift).find((at) => fan[at] && fan[at - 1] && fan[at].shape !== fan[at - 1]?.shape) ??
+    middle
+  );
+}
+
 /** Each spoke has a row to itself, so no two labels can meet. A lone hub has a fan on either side. */
 function inFans(drawing: Drawing) {
   const places: Places = new Map();
@@ -38,7 +47,7 @@ function inFans(drawing: Drawing) {
   hubs.forEach((hub, i) => {
     const [centre, fan = []] = [{ x: (i % columns) * 340, y: Math.floor(i / columns) * height }, fans[i]];
     const isTwoSided = hubs.length === 1 && columns === 2;
-    const half = isTwoSided ? Math.ceil(fan.length / 2) : fan.length;
+    const half = isTwoSided ? middleOf(fan) : fan.length;
     places.set(hub.id, centre);
     spread(fan.slice(0, half), centre, isTwoSided ? 175 : 130);
     spread(fan.slice(half), centre, -175);
@@ -46,52 +55,55 @@ function inFans(drawing: Drawing) {
   return places;
 }
 
-/** Each dot is one step after the last that leads to it, and level with those that do. */
+/** Each dot is one step before the nearest that it leads to, and level with those. Counting from the end keeps lines short. */
 function inSteps({ dots, lines }: Drawing) {
-  const before = grouped(
-    lines.map((line) => (line.backward ? { from: line.to, to: line.from } : line)),
-    (line) => line.to,
-  );
+  const forward = lines.map((line) => (line.backward ? { from: line.to, to: line.from } : line));
+  const after = grouped(forward, (line) => line.from);
   const steps = new Map<string, number>();
-  const stepOf = (id: string): number => {
+  const stepsLeft = (id: string): number => {
     if (!steps.has(id)) {
       steps.set(id, 0); // which ends a cycle
-      steps.set(id, Math.max(0, ...(before.get(id) ?? []).map((line) => stepOf(line.from) + 1)));
+      steps.set(id, Math.max(0, ...(after.get(id) ?? []).map((line) => stepsLeft(line.to) + 1)));
     }
     return steps.get(id) ?? 0;
   };
   const levels = new Map<string, number>();
   const levelOf = (dot: Dot) => {
-    const parents = before.get(dot.id) ?? [];
-    return parents.reduce((sum, line) => sum + (levels.get(line.from) ?? 0), 0) / (parents.length || 1);
+    const next = after.get(dot.id) ?? [];
+    return next.reduce((sum, line) => sum + (levels.get(line.to) ?? 0), 0) / (next.length || 1);
   };
   const places: Places = new Map();
-  const columns = [...grouped(dots, (dot) => stepOf(dot.id))].toSorted(([a], [b]) => a - b);
-  const isDownward = isNarrow() && columns.every(([, column]) => column.length <= 4);
-  const stride = Math.max(160, 560 / Math.max(columns.length - 1, 2));
+  const columns = [...grouped(dots, (dot) => stepsLeft(dot.id))].toSorted(([a], [b]) => a - b);
+  const fullest = Math.max(...columns.map(([, column]) => column.length));
+  const [stride, spacing] = [Math.max(150, 560 / Math.max(columns.length - 1, 2)), Math.max(56, Math.min(130, 480 / fullest))];
   for (const [step, column] of columns) {
     column
       .toSorted((a, b) => levelOf(a) - levelOf(b))
       .forEach((dot, i) => {
         const level = i - (column.length - 1) / 2;
         levels.set(dot.id, level);
-        places.set(dot.id, isDownward ? { x: level * 135, y: step * 115 } : { x: step * stride, y: level * 66 });
+        places.set(dot.id, isNarrow() ? { x: level * 120, y: -step * 120 } : { x: -step * stride, y: level * spacing });
       });
   }
   return places;
 }
 
-/** Each dot is under the first that leads to it, and further in. Long labels have a whole row. */
+/** Each dot is beside or under the first that leads to it, so that long labels have a row to themselves. */
 function inOutline({ dots, lines }: Drawing) {
   const places: Places = new Map();
   const after = grouped(lines, (line) => line.from);
-  const visit = (id: string, depth: number) => {
+  const hasMargin = !isNarrow();
+  let rows = 0;
+  const visit = (id: string, x: number, isInMargin: boolean) => {
     if (places.has(id)) return;
-    places.set(id, { x: depth * 56, y: places.size * row, side: "right" });
-    for (const line of after.get(id) ?? []) visit(line.to, depth + 1);
+    const [first, place] = [isInMargin ? rows : rows++, { x, y: 0, side: isInMargin ? "left" : "right" } satisfies Place];
+    places.set(id, place);
+    for (const line of after.get(id) ?? []) visit(line.to, x + (isInMargin ? 90 : 44), false);
+    rows = Math.max(rows, first + 1);
+    place.y = row * (isInMargin ? (first + rows - 1) / 2 : first);
   };
   const isLedTo = (dot: Dot) => lines.some((line) => line.to === dot.id);
-  for (const dot of dots.toSorted((a, b) => +isLedTo(a) - +isLedTo(b))) visit(dot.id, 0);
+  for (const dot of dots.toSorted((a, b) => +isLedTo(a) - +isLedTo(b))) visit(dot.id, 0, hasMargin);
   return places;
 }
 

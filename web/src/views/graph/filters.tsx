@@ -70,9 +70,9 @@ export function NotDrawn({ parts, fans, onPick }: { parts: Neighbourhood[]; fans
       {folds.length > 0 && (
         <span>
           Folded, and listed below:{" "}
-          {folds.map(({ id, kind, folded }, i) => (
+          {folds.map(({ id, kind, of, folded }, i) => (
             <span key={id}>
-              <button className="link" onClick={() => onPick(id)}>
+              <button className="link" title={`Linked to ${of}`} onClick={() => onPick(id)}>
                 {count(folded.length, kind, pluralOf(kind))}
               </button>
               {i < folds.length - 1 ? ", " : "."}

@@ -1,6 +1,8 @@
 import type { Result } from "../../api/types";
 import { words } from "../../text/format";
-import { grouped, lineID, type Line } from "./drawing";
+import { labelOf } from "../../ui/entities";
+import { grouped, lineID, type Colour, type Dot, type Line } from "./drawing";
+import { shapeOf } from "./shapes";
 
 export type Neighbourhood = Result<"get_neighbourhood">;
 export type Node = Neighbourhood["nodes"][number];
@@ -10,6 +12,8 @@ export type Link = Neighbourhood["links"][number];
 export interface Fan {
   id: string;
   kind: string;
+  /** The hubs in words. */
+  of: string;
   drawn: Node[];
   folded: Node[];
 }
@@ -47,12 +51,16 @@ export function fold({ hubs, nodes, links }: ReturnType<typeof joined>, room: nu
     );
   const fans = [...grouped(spokes, (node) => ["fold", node.kind, ...new Set(othersOf(node).toSorted())].join(" "))];
   const taken = (share: number) => fans.reduce((sum, [, members]) => sum + Math.min(members.length, share), 0);
-  let share = 1;
+  let share = 2;
   while (share < room && taken(share + 1) <= room) share++;
   return fans.map(([id, members]) => {
     // The fold itself takes the last place.
     const isDrawn = (node: Node, i: number) => members.length <= share || i < share - 1 || wanted.has(node.id);
-    return { id, kind: members[0]?.kind ?? "", drawn: members.filter(isDrawn), folded: members.filter((node, i) => !isDrawn(node, i)) };
+    const of = hubs
+      .filter((hub) => members[0] && othersOf(members[0]).includes(hub.id))
+      .map(labelOf)
+      .join(" and ");
+    return { id, of, kind: members[0]?.kind ?? "", drawn: members.filter(isDrawn), folded: members.filter((node, i) => !isDrawn(node, i)) };
   });
 }
 
@@ -67,6 +75,12 @@ export function linesOf(links: Link[], foldOf = new Map<string, string>()): Line
       dashed: alike.every((link) => link.derived),
     })),
   );
+}
+
+/** A node as a dot. A package goes without the group or the path before its name. */
+export function dotOf(node: Node, colour?: Colour): Dot {
+  const label = node.kind === "software" ? node.name.replace(/^\S+[:/](?=\S+ )/, "") : labelOf(node);
+  return { id: node.id, label, shape: shapeOf(node.kind), colour };
 }
 
 const plurals: Record<string, string> = {

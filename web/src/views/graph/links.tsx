@@ -14,7 +14,7 @@ export type Pick = (id: string) => void;
 
 export function NodeButton({ node, onPick }: { node: Node; onPick: Pick }) {
   return (
-    <button className="link" onClick={() => onPick(node.id)}>
+    <button className="link plain" onClick={() => onPick(node.id)}>
       <Shape of={shapeOf(node.kind)} /> {labelOf(node)} <span className="unseen">({node.kind})</span>
     </button>
   );

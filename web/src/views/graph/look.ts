@@ -77,10 +77,7 @@ export function lookOf(element: HTMLElement): StylesheetJson {
       },
     },
     { selector: "node.tree", style: { "text-wrap": "none" } },
-    {
-      selector: "edge.tree",
-      style: { "curve-style": "taxi", "taxi-direction": "downward", "taxi-turn": "100%", "taxi-turn-min-distance": 0 },
-    },
+    { selector: "node.forces", style: { "font-size": 14 } },
     { selector: ".dashed", style: { "line-style": "dashed" } },
     { selector: "edge.steps, edge.lit", style: { label: "data(label)" } },
     {
@@ -94,7 +91,7 @@ export function lookOf(element: HTMLElement): StylesheetJson {
         "z-index": 1,
       },
     },
-    { selector: ".dim", style: { opacity: 0.35 } },
+    { selector: ".dim", style: { opacity: 0.5 } },
     {
       selector: ".picked",
       style: {
