@@ -110,3 +110,15 @@ test("a rejected proposal changes nothing, and an export keeps to its cap", asyn
   await page.getByLabel("Up to").selectOption("amber");
   expect(await saved(button(page, "Markdown"))).toMatch(/kit\\?\[\.\\?]example/);
 });
+
+test("a viewer reads a case, and is offered no way to change it", async ({ page, assay }) => {
+  const { secret } = await assay.call<{ secret: string }>("add_token", { name: "onlooker", role: "viewer" });
+  await page.goto(`${assay.url}/#token=${secret}`);
+  await page.getByRole("link", { name: "Cases" }).click();
+  await page.getByRole("link", { name: "Confirm your bank details" }).click();
+  await expect(page.getByText("onlooker")).toBeVisible();
+  await expect(card(page, "Pending proposals")).toContainText("research-agent");
+  await expect(
+    page.getByRole("button", { name: /^(Accept|Reject|Record a finding|Add material|Assign|Merge|Close the case)$/ }),
+  ).toHaveCount(0);
+});

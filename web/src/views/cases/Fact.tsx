@@ -2,7 +2,7 @@ import { useState } from "react";
 import { usePages, useWrite } from "../../api/hooks";
 import type { Input } from "../../api/types";
 import { defangText } from "../../text/defang";
-import { capital, number } from "../../text/format";
+import { number } from "../../text/format";
 import { EntityActions } from "../../ui/entities";
 import { Field, Form, textOf } from "../../ui/forms";
 import { Hallmark } from "../../ui/marks";
@@ -56,7 +56,7 @@ export function Fact({ report, factKey, onClose }: { report: Case; factKey: stri
                   .flatMap((page) => page.history ?? [])
                   .map((entry) => (
                     <li key={entry.seq}>
-                      <p>{capital(entry.text)}</p>
+                      <p>{entry.text}</p>
                       <small>
                         <Author of={entry.author} /> · <When time={entry.asserted_at} /> {entry.note && `· ${entry.note}`}
                       </small>

@@ -18,7 +18,7 @@ export function Terms({ terms }: { terms: Result<"case_explain">["terms"] }) {
         <li key={i} className={term.counted ? undefined : "muted"}>
           <span className="mono">{signed(term.value)}</span>
           <span>
-            {capital(term.text)} {!term.counted && <span className="tag">not counted</span>}
+            {term.text} {!term.counted && <span className="tag">not counted</span>}
             {term.from && (
               <small>
                 <FactButton of={term.origin ?? ""}>From {term.from}</FactButton>

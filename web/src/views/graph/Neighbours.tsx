@@ -63,7 +63,11 @@ export function Neighbours({ name }: { name: string }) {
     lines: linesOf(links, new Map(fans.flatMap((fan) => fan.folded.map((node) => [node.id, fan.id])))),
   };
 
-  const onPick = (id?: string) => change({ pick: id }, { replace: true });
+  const onPick = (id?: string) => {
+    // What was picked stays drawn, or the picture would shift under the next click.
+    if (pick) setUnfolded([...unfolded, pick]);
+    change({ pick: id }, { replace: true });
+  };
   const isCentre = (id: string) => !!parts[0]?.entities.some((entity) => entity.id === id);
   const canToggle = (id: string) => !isCentre(id) && (expanded.includes(id) || expanded.length < mostExpanded);
   const toggle = (id: string) =>
@@ -120,6 +124,7 @@ export function Neighbours({ name }: { name: string }) {
             {expanded.includes(picked.id) ? <Minus /> : <Plus />} {expanded.includes(picked.id) ? "Collapse" : "Expand neighbours"}
           </button>
         )}
+        {!canToggle(picked.id) && !isCentre(picked.id) && <small>At most {mostExpanded} nodes can be expanded at once.</small>}
       </Detail>
     )
   );
