@@ -111,10 +111,10 @@ test("a rejected proposal changes nothing, and an export keeps to its cap", asyn
   expect(await saved(button(page, "Markdown"))).toMatch(/kit\\?\[\.\\?]example/);
 });
 
-test("a viewer reads a case, and is offered no way to change it", async ({ page, assay }) => {
-  const { secret } = await assay.call<{ secret: string }>("add_token", { name: "onlooker", role: "viewer" });
-  await page.goto(`${assay.url}/#token=${secret}`);
-  await page.getByRole("link", { name: "Cases" }).click();
+test("a reader opens a case, and is offered no way to change it", async ({ page, assay }) => {
+  const { token } = await assay.call<{ token: string }>("add_token", { name: "onlooker", role: "reader" });
+  await page.goto(`${assay.url}/#token=${token}`);
+  await page.getByRole("link", { name: "Cases", exact: true }).click();
   await page.getByRole("link", { name: "Confirm your bank details" }).click();
   await expect(page.getByText("onlooker")).toBeVisible();
   await expect(card(page, "Pending proposals")).toContainText("research-agent");
