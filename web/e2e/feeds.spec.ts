@@ -46,7 +46,7 @@ test("one stream keeps the page live through a burst, and closes with a hidden t
     }, state);
   const rows = rowsOf(page);
 
-  await page.goto(assay.link);
+  await Promise.all([page.waitForResponse("**/v1/events/stream"), page.goto(assay.link)]);
   await expect(page.getByRole("link", { name: "Open escalations" })).toContainText("4");
   await assay.call("inbox_reject", { id: "i-4" });
   await expect(page.getByRole("link", { name: "Open escalations" })).toContainText("3");

@@ -8,13 +8,17 @@ import type { LoggedEvent, Operation } from "./types";
 /** Whether the page hears of events as they are logged. */
 export const liveness = createStore<"connecting" | "live" | "refused">("connecting");
 
-const afterAnyEvent: Operation[] = ["list_events", "source_health", "get_event_research", "inbox_list", "inbox_get", "brief"];
+// As the page loads, Home is not read twice: it renews itself each minute.
+const atFirstContact: Operation[] = ["list_events", "inbox_list", "inbox_get"];
+const afterAnyEvent: Operation[] = [...atFirstContact, "source_health", "get_event_research", "brief"];
 const afterADecision: Operation[] = [...afterAnyEvent, "list_assets", "get_asset"];
 
 /** The least time between two readings of the screen. */
 const beat = 1000;
 /** More events than this between two readings are a burst. */
 const burst = 200;
+
+let hasHadContact = false;
 
 const rest = () => new Promise((resume) => setTimeout(resume, beat));
 
@@ -49,8 +53,9 @@ async function listen(signal: AbortSignal) {
       liveness.set("live");
       if (name === "position" && !isFirst) return false;
       const isNarrow = name === "event" && !isFirst && (data as LoggedEvent).type !== "decision.changed";
-      for (const operation of isNarrow ? afterAnyEvent : afterADecision) outdated.add(operation);
+      for (const operation of !hasHadContact ? atFirstContact : isNarrow ? afterAnyEvent : afterADecision) outdated.add(operation);
       isFirst = false;
+      hasHadContact = true;
       if (!isRenewing) void renew();
       // Hanging up skips the rest of a burst.
       return ++heard > burst;
