@@ -84,7 +84,10 @@ export function Canvas({ drawing, picked, lit, onPick, onOpen }: CanvasProps) {
     cy.on("tap", (event: EventObjectNode) => pick(Object.is(event.target, cy) ? undefined : event.target.id()));
     cy.on("dbltap", "node", (event: EventObjectNode) => open(event.target.id()));
     cy.on("mouseover mouseout", "node", (event) => container.classList.toggle("pointing", event.type === "mouseover"));
-    cy.on("resize", () => fit(cy));
+    // Cytoscape delays this event, which may then come after the canvas is gone.
+    cy.on("resize", () => {
+      if (!cy.destroyed()) fit(cy);
+    });
     const unsubscribe = theme.subscribe(() => cy.style(lookOf(container)));
     return () => {
       unsubscribe();
