@@ -77,7 +77,7 @@ func (a *App) ExportFeedback(ctx context.Context, limit tlp.Level, each func(Pre
 		for _, e := range run.Evidence {
 			p.Context, texts = append(p.Context, Cited{e.ID, e.Tool, string(e.Result)}), append(texts, stringsIn(e.Result))
 		}
-		ofRun, err := a.levelOf(ctx, runs.MarkingOf(run.Evidence...), run.Question, texts...)
+		ofRun, err := a.levelOf(ctx, run.Marking(), run.Question, texts...)
 		for i := 0; i < len(ratings) && err == nil; i++ {
 			f := ratings[i]
 			if p.TLP, err = a.levelOf(ctx, ofRun, f.Comment); err != nil || p.TLP.Exceeds(limit) {

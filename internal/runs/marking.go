@@ -20,3 +20,6 @@ func MarkingOf(evidence ...Evidence) (level tlp.Level) {
 	}
 	return level
 }
+
+// Marking is the run's own or, if that is stricter, its evidence's.
+func (r *Run) Marking() tlp.Level { return tlp.Strictest(r.TLP, MarkingOf(r.Evidence...)) }

@@ -7,6 +7,7 @@ import (
 
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/toolset"
 )
@@ -109,7 +110,13 @@ type EvidenceInput struct {
 	ID string `json:"id" max:"10" jsonschema:"Its id, such as E1"`
 }
 
-func (h history) evidence(ctx context.Context, in EvidenceInput) (*Evidence, error) {
+// MarkedEvidence has its run's marking, since what was looked up can give away a restricted event.
+type MarkedEvidence struct {
+	*Evidence
+	TLP tlp.Level `json:"tlp,omitempty"`
+}
+
+func (h history) evidence(ctx context.Context, in EvidenceInput) (*MarkedEvidence, error) {
 	run, err := Find(ctx, h.workspace, in.Run)
 	if err != nil {
 		return nil, err
@@ -118,7 +125,7 @@ func (h history) evidence(ctx context.Context, in EvidenceInput) (*Evidence, err
 	if at < 0 {
 		return nil, fault.NotFound("the run %s has no evidence %q", run.ID, in.ID)
 	}
-	return &run.Evidence[at], nil
+	return &MarkedEvidence{&run.Evidence[at], run.TLP}, nil
 }
 
 // ReportInput asks for a page of a run's triage.

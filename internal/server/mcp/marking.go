@@ -8,6 +8,7 @@ import (
 	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/tool"
+	"assay.example/assay/internal/watch/inbox"
 )
 
 // call keeps from the client what is marked above mcp_tlp, since Assay cannot tell where the client's model runs.
@@ -18,8 +19,8 @@ func (d *door) call(ctx context.Context, t *tool.Tool, arguments []byte) (tool.R
 		}
 	}
 	result, err := t.Call(ctx, arguments)
-	// A write only tells of what the client itself sent, unless it is a run.
-	if _, isRun := result.Value.(*runs.Run); err != nil || t.Writes && !isRun {
+	// A write only tells of what the client itself sent, unless it is a run, or gives an item of the inbox.
+	if _, isRun := result.Value.(*runs.Run); err != nil || t.Writes && !isRun && t.Toolset != inbox.Toolset {
 		return result, err
 	}
 	if err := d.refuseAbove(runs.MarkingOf(runs.Evidence{Result: result.JSON})); err != nil {

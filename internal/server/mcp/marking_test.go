@@ -17,6 +17,7 @@ func TestWhatIsMarkedReachesAClientOnlyIfTheSettingSaysSo(t *testing.T) {
 		for _, write := range [][2]string{
 			{"ingest", `{"tlp": "amber", "file": {"text": "# Hush report\n\nAPT41 ran Mimikatz, and called home to hush[.]example that day."}}`},
 			{"create_indicator", `{"value": "203.0.113.99", "confidence": 90, "rationale": "hush"}`},
+			{"post_alerts", `{"alerts": [{"id": "1", "title": "hush"}]}`},
 			{"case_new", `{"case": "kept-in", "tlp": "amber"}`},
 			{"case_note", `{"case": "kept-in", "finding": "hush", "verdict": "notable"}`},
 		} {
@@ -24,6 +25,11 @@ func TestWhatIsMarkedReachesAClientOnlyIfTheSettingSaysSo(t *testing.T) {
 				t.Fatal(body)
 			}
 		}
+		_, listed := s.Do(access.Analyst, "GET /v1/events?type=sensor", "")
+		var sensed struct {
+			Head int `json:"head"`
+		}
+		testkit.Must(t, db.FromJSON(&sensed).Scan(listed))
 		c := dial(t, s, access.Analyst, "/mcp/all")
 		for name, arguments := range map[string]map[string]any{
 			"keyword_search":   {"query": "called home"},
@@ -32,6 +38,7 @@ func TestWhatIsMarkedReachesAClientOnlyIfTheSettingSaysSo(t *testing.T) {
 			"case_findings":    {"case": "KEPT-IN"},
 			"export_case":      {"case": "kept-in", "tlp": "TLP:AMBER"},
 			"list_graph_edits": {},
+			"research_event":   {"event": sensed.Head},
 		} {
 			result, err := c.CallTool(t.Context(), &sdk.CallToolParams{Name: name, Arguments: arguments})
 			testkit.Must(t, err)

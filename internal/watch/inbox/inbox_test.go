@@ -17,6 +17,7 @@ import (
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/intel/edits"
 	"assay.example/assay/internal/intel/graph"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/testkit"
 	"assay.example/assay/internal/tool"
@@ -317,5 +318,17 @@ func TestTheListIsByUrgencyAndKnowsTheTimeWithoutASweep(t *testing.T) {
 				d.Errorf("%+v lists %v and counts %v, want %s", q, got, listing.Counts, want)
 			}
 		}
+	})
+}
+
+func TestWhatJoinsAnItemBringsItsMarking(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		f := finding(inbox.Attribution, candidate("a", 0.5, "one"))
+		d.raise(f, inbox.Escalated)
+		f.Stakes.Cases, f.TLP = []string{"secret"}, tlp.Red
+		if it := d.raise(f, inbox.Joined); it.TLP != tlp.Red {
+			d.Errorf("it names the case, and is marked %s", it.TLP)
+		}
+		d.expect(`SELECT type FROM events WHERE event LIKE '%secret%' AND event LIKE '%"tlp":"red"%'`, "escalation.opened")
 	})
 }

@@ -141,7 +141,7 @@ func (it *Item) join(ctx context.Context, tx *sql.Tx, f Finding, from Origin) er
 			it.open(now())
 		}
 	}
-	it.Stakes = it.Stakes.with(f.Stakes)
+	it.Stakes, it.TLP = it.Stakes.with(f.Stakes), tlp.Strictest(it.TLP, f.TLP)
 	if priority, _ := it.priority(); priority.Rank() > it.Priority.Rank() {
 		if r.event = events.EscalationOpened; it.Status != Open {
 			it.open(now())
@@ -151,7 +151,7 @@ func (it *Item) join(ctx context.Context, tx *sql.Tx, f Finding, from Origin) er
 }
 
 func (it *Item) merge(f Finding) {
-	it.Revision, it.TLP = it.Revision+1, tlp.Strictest(it.TLP, f.TLP)
+	it.Revision++
 	if f.Reservation != "" {
 		it.Reservation = f.Reservation
 	}

@@ -150,6 +150,6 @@ func (r Researcher) askNext(ctx context.Context, it *inbox.Item, candidates []in
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	run.Kind = runs.Unattended
+	run.Kind, run.TLP = runs.Unattended, tlp.Strictest(run.TLP, it.TLP)
 	return run, nil
 }

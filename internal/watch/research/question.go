@@ -37,7 +37,7 @@ func findingOf(run *runs.Run) inbox.Finding {
 	parts := research.Confidence
 	f := inbox.Finding{
 		Type: inbox.Conflict, Topic: "question " + run.ID, Subject: run.ID, Question: observable.DefangText(plain.Shorten(plain.Line(run.Question), 400)),
-		Stakes: inbox.Stakes{Witnessed: true}, TLP: runs.MarkingOf(run.Evidence...),
+		Stakes: inbox.Stakes{Witnessed: true}, TLP: run.Marking(),
 		Candidates: []inbox.Candidate{{ID: "stands", Label: "The answer stands: " + research.Summary, Confidence: product(
 			inbox.Part{Name: "support", Value: parts.Support, Why: "the share of its statements that are not about missing evidence"},
 			inbox.Part{Name: "coverage", Value: parts.Coverage, Why: "the share of its feeds that were current"},

@@ -13,6 +13,7 @@ import (
 	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/jobs"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
@@ -35,6 +36,8 @@ type Outcome struct {
 	Run      string         `json:"run,omitempty"`
 	RepeatOf int64          `json:"repeat_of,omitzero"`
 	Findings []inbox.Raised `json:"findings"`
+	// TLP is the marking of the questions.
+	TLP tlp.Level `json:"tlp,omitempty"`
 }
 
 // researched lists the events that there is something to ask about.
@@ -110,7 +113,7 @@ func (r Researcher) prepare(ctx context.Context, seq int64) (*conclusion, error)
 }
 
 func repeat(ctx context.Context, e events.Event, first *Outcome) *conclusion {
-	c := &conclusion{Outcome: Outcome{Event: e.Seq, Question: first.Question, RepeatOf: first.Event}, story: e.Story}
+	c := &conclusion{Outcome: Outcome{Event: e.Seq, Question: first.Question, RepeatOf: first.Event, TLP: first.TLP}, story: e.Story}
 	c.effects = func(tx *sql.Tx) error {
 		for _, earlier := range first.Findings {
 			raised, err := inbox.Repeat(ctx, tx, earlier.Item, e.Seq)
@@ -130,8 +133,8 @@ func (r Researcher) research(ctx context.Context, e events.Event, asked bool) (*
 	if err := cmp.Or(s.conduct(), s.view.ReadFailure(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	c := &conclusion{Outcome: Outcome{Event: e.Seq, Question: s.run.Question, Run: s.run.ID}, story: e.Story, again: asked}
 	save, findings := runs.Saving(ctx, s.finish()), s.findings
+	c := &conclusion{Outcome: Outcome{Event: e.Seq, Question: s.run.Question, Run: s.run.ID, TLP: s.run.TLP}, story: e.Story, again: asked}
 	c.effects = func(tx *sql.Tx) error {
 		if err := save(tx); err != nil {
 			return err

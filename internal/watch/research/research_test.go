@@ -257,3 +257,19 @@ func TestAnAgentEscalatesOverRESTAndOnlyAPersonDecides(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRunsOfARestrictedEventAreMarked(t *testing.T) {
+	w := newWorld(t)
+	w.ingest("lista", "a.csv", "indicator,confidence\nweak.example,20\n")
+	w.sense("high", "weak.example")
+	call[any](w, "inbox_approve", `{"id": "i-1", "candidates": ["benign"]}`)
+	w.settle()
+	const amber = `"tlp":"amber"`
+	it := w.item("i-1")
+	w.expectResult("get_event_research", fmt.Sprintf(`{"event": %d}`, it.Events[0]), amber, true)
+	for _, run := range []string{it.Runs[0], it.Decision.Resumed} {
+		w.expectResult("get_run", fmt.Sprintf(`{"run": %q}`, run), amber, true)
+		w.expectResult("get_evidence", fmt.Sprintf(`{"run": %q, "id": "E1"}`, run), amber, true)
+	}
+	w.expectResult("escalate_run", fmt.Sprintf(`{"run": %q}`, it.Runs[0]), amber, true)
+}

@@ -74,7 +74,10 @@ func (s *study) finish() *runs.Run {
 	if s.findings == nil {
 		s.answer.Paragraph("Nothing here calls for a change to the graph, or for a person.")
 	}
-	s.run.Answer = s.answer.String()
+	s.run.Answer, s.run.TLP = s.answer.String(), tlp.Strictest(s.event.TLP, s.run.Marking())
+	for _, f := range s.findings {
+		s.run.TLP = tlp.Strictest(s.run.TLP, f.TLP)
+	}
 	s.run.Step("weigh", plain.Count(len(s.findings), "finding"))
 	return s.run
 }
