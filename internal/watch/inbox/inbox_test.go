@@ -192,7 +192,7 @@ func TestBadDecisionsAreRefused(t *testing.T) {
 func TestARejectionHoldsUntilThereIsANewSource(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		first := d.raise(finding(inbox.Attribution, candidate("a", 0.5, "one")), inbox.Escalated)
-		if it := d.raise(finding(inbox.Attribution, candidate("a", 0.9, "two")), inbox.Joined); it.ID != first.ID || it.EventCount != 2 || it.Confidence.Score != 0.9 {
+		if it := d.raise(finding(inbox.Attribution, candidate("a", 0.6, "two")), inbox.Joined); it.ID != first.ID || it.EventCount != 2 || it.Confidence.Score != 0.6 {
 			d.Errorf("after a second event it is %+v", it)
 		}
 		d.must(d.Reject(d.ann, ruling(first)))
@@ -330,5 +330,18 @@ func TestWhatJoinsAnItemBringsItsMarking(t *testing.T) {
 			d.Errorf("it names the case, and is marked %s", it.TLP)
 		}
 		d.expect(`SELECT type FROM events WHERE event LIKE '%secret%' AND event LIKE '%"tlp":"red"%'`, "escalation.opened")
+	})
+}
+
+func TestEnoughNewEvidenceSettlesAnItemThatNobodyHasTakenUp(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		waiting := d.raise(finding(inbox.Severity, candidate("a", 0.6, "one")), inbox.Escalated)
+		if it := d.raise(finding(inbox.Severity, candidate("a", 0.84, "one", "two")), inbox.Taken); it.ID != waiting.ID || it.Status != inbox.Accepted {
+			d.Errorf("it is %+v", it)
+		}
+		taken := d.raise(finding(inbox.Attribution, candidate("b", 0.6, "one")), inbox.Escalated)
+		d.must(d.Assign(d.ann, inbox.Assignment{OneItem: ruling(taken).OneItem, Assignee: "bo"}))
+		d.raise(finding(inbox.Attribution, candidate("b", 0.9, "two")), inbox.Joined)
+		d.expect(claims, "research:a")
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"assay.example/assay/internal/audit"
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/watch/events"
@@ -48,14 +47,15 @@ func Raise(ctx context.Context, tx *sql.Tx, f Finding, from Origin, threshold fl
 	if err != nil {
 		return Raised{}, err
 	}
-	it, settled := &Item{Opened: now(), Threshold: threshold, Revision: 1, turn: len(history) + 1}, history
+	it, settled := &Item{Opened: now(), Revision: 1, turn: len(history) + 1}, history
 	if history != nil && history[0].Status.Waits() {
 		it, settled = history[0], history[1:]
 	}
+	it.Threshold = threshold
 	isNew := f.dropSettled(settled)
 	switch {
 	case it.Status.Waits() && (isNew || !f.Several):
-		return Raised{Joined, it.ID, it.Question}, it.join(ctx, tx, f, from)
+		return it.join(ctx, tx, f, from)
 	case !isNew:
 		return Raised{Held, settled[0].ID, settled[0].Question}, nil
 	case len(settled) > 0:
@@ -67,16 +67,24 @@ func Raise(ctx context.Context, tx *sql.Tx, f Finding, from Origin, threshold fl
 	}
 	it.ID, it.Finding = fmt.Sprint(idPrefix, it.number), f
 	it.note(from)
-	texts := map[string]string{"question": it.Question}
-	if score := f.confidence().Score; score >= threshold && f.Reservation == "" {
-		it.Status, it.Decision = Accepted, &Decision{By: audit.Caller(ctx).Name, At: it.Opened}
-		if err := it.apply(ctx, tx, f.proposed(), 0, fmt.Sprintf("Accepted by research as %s.", it.ID)); err != nil {
-			return Raised{}, err
-		}
-		return Raised{Taken, it.ID, it.Question}, put(ctx, tx, it, record{"accept", events.FindingAccepted, texts})
+	if it.isSure() {
+		return it.accept(ctx, tx)
 	}
 	it.open(it.Opened)
-	return Raised{Escalated, it.ID, it.Question}, put(ctx, tx, it, record{"open", events.EscalationOpened, texts})
+	return Raised{Escalated, it.ID, it.Question}, put(ctx, tx, it, record{"open", events.EscalationOpened, map[string]string{"question": it.Question}})
+}
+
+// isSure reports whether research may settle the item. One that a person has taken up is left to them.
+func (it *Item) isSure() bool {
+	return it.confidence().Score >= it.Threshold && it.Reservation == "" && it.Status != Deferred && it.Assignee == "" && it.Notes == nil
+}
+
+func (it *Item) accept(ctx context.Context, tx *sql.Tx) (Raised, error) {
+	it.end(ctx, Accepted, "")
+	if err := it.apply(ctx, tx, it.proposed(), 0, fmt.Sprintf("Accepted by research as %s.", it.ID)); err != nil {
+		return Raised{}, err
+	}
+	return Raised{Taken, it.ID, it.Question}, put(ctx, tx, it, record{"accept", events.FindingAccepted, map[string]string{"question": it.Question}})
 }
 
 // dropSettled reports whether the finding proposes anything that a topic's past items, the newest first,
@@ -128,60 +136,6 @@ func (it *Item) note(from Origin) {
 	if from.Run != "" && len(it.Runs) < mostOrigins && !slices.Contains(it.Runs, from.Run) {
 		it.Runs = append(it.Runs, from.Run)
 	}
-}
-
-// join adds a finding to the item that waits on its topic. New evidence opens an expired
-// item again. Only a higher priority ends a deferral, or alerts anyone a second time.
-func (it *Item) join(ctx context.Context, tx *sql.Tx, f Finding, from Origin) error {
-	it.note(from)
-	r := record{action: "join"}
-	if slices.ContainsFunc(f.Candidates, func(c Candidate) bool { return hasNew(c.Sources, it.sourcesFor(c.ID)) }) {
-		it.merge(f)
-		if r.event = events.EscalationUpdated; it.Status == Expired {
-			it.open(now())
-		}
-	}
-	it.Stakes, it.TLP = it.Stakes.with(f.Stakes), tlp.Strictest(it.TLP, f.TLP)
-	if priority, _ := it.priority(); priority.Rank() > it.Priority.Rank() {
-		if r.event = events.EscalationOpened; it.Status != Open {
-			it.open(now())
-		}
-	}
-	return put(ctx, tx, it, r)
-}
-
-func (it *Item) merge(f Finding) {
-	it.Revision++
-	if f.Reservation != "" {
-		it.Reservation = f.Reservation
-	}
-	if !it.Several {
-		// What an earlier event rested on is no new evidence when it comes back.
-		f.Candidates = slices.Clone(f.Candidates)
-		f.Candidates[0].Sources = union(f.Candidates[0].Sources, it.sourcesFor(""))
-		it.Question, it.Findings, it.Candidates = f.Question, f.Findings, f.Candidates
-		return
-	}
-	it.Findings = append(it.Findings, f.Findings[:min(len(f.Findings), max(mostOrigins-len(it.Findings), 0))]...)
-	for _, c := range f.Candidates {
-		if at := slices.IndexFunc(it.Candidates, func(old Candidate) bool { return old.ID == c.ID }); at >= 0 {
-			c.Sources = union(c.Sources, it.Candidates[at].Sources)
-			it.Candidates[at] = c
-		} else if len(it.Candidates) < mostCandidates {
-			it.Candidates = append(it.Candidates, c)
-		}
-	}
-}
-
-// Repeat notes, on an item that still waits, an event that told its story again. tx is from [Store.Write].
-func Repeat(ctx context.Context, tx *sql.Tx, id string, event int64) (Raised, error) {
-	it, err := one(ctx, tx, id)
-	if err != nil {
-		return Raised{}, err
-	} else if !it.Status.Waits() {
-		return Raised{Held, it.ID, it.Question}, nil
-	}
-	return Raised{Joined, it.ID, it.Question}, it.join(ctx, tx, Finding{}, Origin{Event: event})
 }
 
 // CountOpen returns the number of open items whose topic starts with a word.

@@ -102,7 +102,7 @@ func put(ctx context.Context, tx *sql.Tx, it *Item, r record) error {
 	it.Proposal, it.Confidence = plain.Some(labels, 2), it.confidence()
 	it.Priority, it.PriorityRule = it.priority()
 	if _, err := tx.ExecContext(ctx, `INSERT INTO inbox VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (number) DO UPDATE SET
-		status = $5, priority = $6, assignee = $7, changed_at = $8, expires_at = $9, due_at = $10, item = $11`,
+		type = $4, status = $5, priority = $6, assignee = $7, changed_at = $8, expires_at = $9, due_at = $10, item = $11`,
 		it.number, db.Storable(it.Topic), it.turn, string(it.Type), string(it.Status), it.Priority.Rank(), strings.ToLower(db.Storable(it.Assignee)),
 		now().UnixMilli(), max(it.Expires.UnixMilli(), 0), max(it.due().UnixMilli(), 0), db.JSON(it)); err != nil {
 		return err

@@ -166,8 +166,10 @@ func TestSourcesThatDisagreeAreAConflict(t *testing.T) {
 	for _, source := range []string{"east", "west"} {
 		w.ingest(source, "first.csv", "indicator\nfirst.example\n")
 	}
+	w.ingest("west", "2.csv", "indicator,confidence\ntorn.example,40\n")
+	w.expect("false-positive-review open malicious benign")
 	w.ingest("east", "1.json", bundle("torn.example", "benign", "Nobody"))
-	w.ingest("west", "2.json", bundle("torn.example", "malicious-activity", "Nobody"))
+	w.sense("low", "torn.example")
 	w.ingest("east", "3.json", bundle("owned.example", "malicious-activity", "Marsh Heron"))
 	w.ingest("west", "4.json", bundle("owned.example", "malicious-activity", "Dune Viper"))
 	w.expect("intelligence-conflict open malicious benign", "false-positive-review accepted malicious", "intelligence-conflict open G9001 G9002")
@@ -272,4 +274,17 @@ func TestTheRunsOfARestrictedEventAreMarked(t *testing.T) {
 		w.expectResult("get_evidence", fmt.Sprintf(`{"run": %q, "id": "E1"}`, run), amber, true)
 	}
 	w.expectResult("escalate_run", fmt.Sprintf(`{"run": %q}`, it.Runs[0]), amber, true)
+}
+
+func TestAModelsBriefingIsStoredWithItsItem(t *testing.T) {
+	const prose = "The asset edge may have " + flawInBanner
+	server := testkit.NewModelServer(t, func(testkit.ModelRequest) testkit.ModelAnswer { return testkit.ModelAnswer{Text: prose + " [E1]."} })
+	w := newWorld(t, server.Settings()...)
+	w.listInKEV(flawInBanner)
+	w.expect("high-impact-verification open " + flawInBanner)
+	run := call[*runs.Rated](w, "get_run", fmt.Sprintf(`{"run": %q}`, w.item("i-1").Briefing))
+	if run.Kind != runs.Unattended || !strings.Contains(run.Answer, prose) {
+		t.Errorf("the briefing is %+v", run.Run)
+	}
+	w.expectRows(`SELECT action FROM audit_log WHERE action LIKE 'inbox.%' ORDER BY seq`, "inbox.open, inbox.brief")
 }

@@ -67,10 +67,14 @@ func (v value) review() inbox.Finding {
 	for _, reason := range v.Dissent {
 		bad.Against = append(bad.Against, v.cite(reason, ""))
 	}
+	var vouching []string
+	for _, c := range v.Claims {
+		if c.Stance == indicator.Vouches && c.State == indicator.Current && c.Match == indicator.Exact {
+			vouching = append(vouching, c.Source)
+		}
+	}
 	switch {
-	case slices.ContainsFunc(v.Claims, func(c indicator.Claim) bool {
-		return c.Stance == indicator.Vouches && c.State == indicator.Current && c.Match == indicator.Exact
-	}):
+	case vouching != nil:
 		f.Type, f.Question, f.Reservation = inbox.Conflict, "Which source is right about "+v.shown+"?", "One source accuses it, and another vouches for it."
 	case v.Dissent != nil:
 		f.Reservation = "It is accused, and also on a list of what is known to be good."
@@ -81,7 +85,8 @@ func (v value) review() inbox.Finding {
 		bad.Confidence.Score = rounded((1 - doubt) / 2)
 		bad.Confidence.Parts = append(bad.Confidence.Parts, inbox.Part{Name: "dissent", Value: 0.5, Why: v.Dissent[0]})
 	}
-	good := inbox.Candidate{ID: string(indicator.Benign), Label: v.shown + " is a false positive", For: bad.Against, Against: bad.For, Sources: bad.Sources, Next: bad.Next}
+	good := inbox.Candidate{ID: string(indicator.Benign), Label: v.shown + " is a false positive", For: bad.Against, Against: bad.For, Next: bad.Next}
+	good.Sources = slices.Concat(bad.Sources, vouching)
 	good.Confidence = inbox.Confidence{Score: rounded(1 - bad.Confidence.Score), Method: "what is left", Parts: []inbox.Part{{Name: "malicious", Value: bad.Confidence.Score}}}
 	bad.Change, good.Change = v.change(indicator.Accuses, bad.Label), v.change(indicator.Allows, v.shown+" is allowed for 90 days")
 	// The accusation stays first even when it is the less likely, since only a person may clear a value.
