@@ -64,6 +64,7 @@ func New(cfg *config.Config, logs io.Writer) *App {
 	env := &toolset.Env{Config: cfg, Mirror: mirror, Workspace: workspace, Getenv: os.Getenv}
 	a := &App{Config: cfg, Log: log, Mirror: mirror, Workspace: workspace, Env: env, SettingsChanged: make(chan struct{}, 1)}
 	mirror.Synced, env.AssetsChanged = a.unnoticed.synced, func() { a.unnoticed.changed.Store(true) }
+	env.Retracted = a.withdrawFindings
 	return a
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"assay.example/assay/internal/intel/attribution"
 	"assay.example/assay/internal/plain"
+	"assay.example/assay/internal/toolset"
 	"assay.example/assay/internal/watch/inbox"
 	"assay.example/assay/observable"
 )
@@ -27,7 +28,7 @@ func writeInbox(p *plain.Page, out *inbox.Listing) {
 		p.Hang("  ", fmt.Sprintf("Proposed (%s): %s.", attribution.Share(it.Confidence.Score), strings.TrimSuffix(it.Proposal, ".")))
 	}
 	var counts []string
-	for _, status := range []inbox.Status{inbox.Open, inbox.Expired, inbox.Deferred, inbox.Approved, inbox.Rejected, inbox.Accepted} {
+	for _, status := range []inbox.Status{inbox.Open, inbox.Expired, inbox.Deferred, inbox.Approved, inbox.Rejected, inbox.Accepted, inbox.Withdrawn} {
 		if n := out.Counts[status]; n > 0 {
 			counts = append(counts, plain.Number(n)+" "+string(status))
 		}
@@ -86,7 +87,7 @@ func writeItem(p *plain.Page, it *inbox.Item) {
 	p.Gap()
 	p.Field("Type", strings.ReplaceAll(string(it.Type), "-", " ")+", "+it.TLP.Label())
 	p.Field("Priority", string(it.Priority)+": "+it.PriorityRule)
-	if why := it.Reservation; it.Status != inbox.Accepted {
+	if why := it.Reservation; it.Status != inbox.Accepted && it.Status != inbox.Withdrawn {
 		if why == "" {
 			why = fmt.Sprintf("Its confidence was under %g.", it.Threshold)
 		}
@@ -154,4 +155,12 @@ func evidenceLine(e inbox.Evidence) string {
 		e.Text += " [" + from + "]"
 	}
 	return e.Text
+}
+
+func writeWithdrawals(p *plain.Page, all []toolset.Withdrawal) {
+	for _, w := range all {
+		p.Gap()
+		p.Hang(w.Item+"  ", w.Question)
+		p.Hang("  ", w.Effect)
+	}
 }

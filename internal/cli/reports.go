@@ -152,10 +152,13 @@ func (s *invocation) discardCommand() *cobra.Command {
 }
 
 func (s *invocation) retractReportCommand() *cobra.Command {
-	return toolCommand[toolset.OneReport](s, door{
+	command := toolCommand[toolset.OneReport](s, door{
 		tool: "retract_report", use: "retract ID", arguments: []string{"id"}, short: "Delete a report with everything derived from it; no poll brings it back",
 	}, func(p *plain.Page, r toolset.RetractedReport) {
 		p.Paragraph("Retracted %s: %s", r.Retracted.ID, observable.DefangText(r.Retracted.Title))
 		writeShifts(p, r.Cases)
+		writeWithdrawals(p, r.Findings)
 	})
+	command.Annotations = map[string]string{leavesWork: "yes"}
+	return command
 }

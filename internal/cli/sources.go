@@ -95,7 +95,9 @@ func (s *invocation) sourceCommands() []*cobra.Command {
 					plain.Count(source.Indicators, "indicator"), plain.Count(source.Entities, "entity"), plain.Count(source.Reports, "report"))
 			}
 			writeShifts(p, change.Cases)
+			writeWithdrawals(p, change.Findings)
 		})
+	retract.Annotations = map[string]string{leavesWork: "yes"}
 	retract.Long = "Delete what a source has in the workspace, and stop polling it. A source in the\nmirror is passed over from then on, until it is restored."
 	return []*cobra.Command{
 		s.subscribeCommand(), retract,

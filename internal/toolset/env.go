@@ -1,6 +1,7 @@
 package toolset
 
 import (
+	"context"
 	"errors"
 	"io"
 	"sync"
@@ -20,6 +21,8 @@ type Env struct {
 	Getenv func(string) string
 	// AssetsChanged, if set, is called after assets are added, changed or removed.
 	AssetsChanged func()
+	// Retracted takes back what research drew from a source or a report.
+	Retracted func(ctx context.Context, source string) ([]Withdrawal, error)
 
 	// parts holds what is costly to build, by type.
 	parts sync.Map

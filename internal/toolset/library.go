@@ -154,11 +154,32 @@ func (l library) listSources(ctx context.Context, in tool.Paging) (*SourceList, 
 	return &SourceList{page, pager.Page}, err
 }
 
-// SourceChange is what a source had, and what became of the cases that rest on it.
+// SourceChange is what a source had, and what became of the cases and findings that rest on it.
 type SourceChange struct {
 	OneSource
 	Retracted []*Source     `json:"retracted,omitempty"`
 	Cases     []cases.Shift `json:"cases"`
+	Findings  []Withdrawal  `json:"findings,omitempty"`
+}
+
+// Withdrawal is what a retraction did to an item of the inbox.
+type Withdrawal struct {
+	Item     string    `json:"item"`
+	Status   string    `json:"status"`
+	Question string    `json:"question"`
+	Effect   string    `json:"effect"`
+	TLP      tlp.Level `json:"tlp"`
+}
+
+// ReportPrefix and a report's id make its name as a source.
+const ReportPrefix = "report:"
+
+// followRetraction goes on if the caller leaves, since the source is gone by then.
+func (l library) followRetraction(ctx context.Context, source string) ([]cases.Shift, []Withdrawal, error) {
+	lasting := context.WithoutCancel(ctx)
+	shifts, casesErr := l.RetractFromCases(lasting, source)
+	findings, err := l.Retracted(lasting, source)
+	return shifts, findings, cmp.Or(casesErr, err, l.refresh(ctx))
 }
 
 func (l library) retractSource(ctx context.Context, in OneSource) (out SourceChange, err error) {
@@ -166,8 +187,8 @@ func (l library) retractSource(ctx context.Context, in OneSource) (out SourceCha
 	if out.Retracted, err = l.RetractSource(ctx, in.Source); err != nil {
 		return out, err
 	}
-	out.Cases, err = l.RetractFromCases(ctx, in.Source)
-	return out, cmp.Or(err, l.refresh(ctx))
+	out.Cases, out.Findings, err = l.followRetraction(ctx, in.Source)
+	return out, err
 }
 
 func (l library) restoreSource(ctx context.Context, in OneSource) (out SourceChange, err error) {
@@ -182,10 +203,11 @@ type OneReport struct {
 	ID string `json:"id" min:"1" max:"60" jsonschema:"The report's id"`
 }
 
-// RetractedReport is a report that is gone, and what became of the cases that rested on it.
+// RetractedReport is a report that is gone, and what became of the cases and findings that rested on it.
 type RetractedReport struct {
 	Retracted reports.Report `json:"retracted"`
 	Cases     []cases.Shift  `json:"cases"`
+	Findings  []Withdrawal   `json:"findings,omitempty"`
 }
 
 func (l library) retractReport(ctx context.Context, in OneReport) (out RetractedReport, err error) {
@@ -196,8 +218,8 @@ func (l library) retractReport(ctx context.Context, in OneReport) (out Retracted
 	if out.Retracted, err = store.Retract(ctx, in.ID); err != nil {
 		return out, err
 	}
-	out.Cases, err = l.RetractFromCases(ctx, "report:"+out.Retracted.ID)
-	return out, cmp.Or(err, l.refresh(ctx))
+	out.Cases, out.Findings, err = l.followRetraction(ctx, ReportPrefix+out.Retracted.ID)
+	return out, err
 }
 
 // DiscardInput names a report's wrong indicators.

@@ -142,35 +142,53 @@ func MakeIn(ctx context.Context, tx *sql.Tx, e Edit, rows func(*source.Writer) [
 }
 
 // Undo takes an edit's claims away, and keeps the edit on record. An agent can undo only its own.
-func (s Store) Undo(ctx context.Context, id string) (*Edit, error) {
-	e, unknown := &Edit{}, fault.NotFound("there is no edit %.40q; `assay graph edits` lists them", id)
+func (s Store) Undo(ctx context.Context, id string) (e *Edit, err error) {
 	if s.DB == nil {
-		return nil, unknown
+		return nil, unknown(id)
 	}
-	by := sign(ctx)
-	return e, db.InTransaction(ctx, s.DB, func(tx *sql.Tx) error {
-		// The write makes another undoing of this edit wait.
-		batches, err := db.All(ctx, tx, func(batch *int64) []any { return []any{batch, db.FromJSON(e)} },
-			`UPDATE graph_edits SET batch = batch WHERE id = $1 RETURNING batch, edit`, db.Storable(strings.ToLower(id)))
-		switch {
-		case err != nil:
-			return err
-		case batches == nil:
-			return unknown
-		case e.Undone != nil:
-			return fault.Invalid("%s was undone already (%s)", e.ID, e.Undone)
-		case by.Agent && (!e.Made.Agent || by.Author != e.Made.Author):
-			return fault.Invalid("%s was made by %s, and %s can undo only its own edits", e.ID, e.Made.name(), by.name())
-		}
-		e.Undone = &by
-		if _, err := tx.ExecContext(ctx, `UPDATE graph_edits SET edit = $1 WHERE id = $2`, db.JSON(e), e.ID); err != nil {
-			return err
-		}
-		if err := source.DeleteRecord(ctx, tx, e.source(), batches[0], e.ID); err != nil {
-			return err
-		}
-		return audit.Append(ctx, tx, e.entry("graph.undo"))
+	err = db.InTransaction(ctx, s.DB, func(tx *sql.Tx) error {
+		e = &Edit{}
+		return e.undo(ctx, tx, id)
 	})
+	return e, err
+}
+
+// UndoIn is [Store.Undo] within a transaction. It passes over an edit that was undone already, and reports whether it did not.
+func UndoIn(ctx context.Context, tx *sql.Tx, id string) (undone bool, err error) {
+	var e Edit
+	if err = e.undo(ctx, tx, id); e.Undone != nil && fault.IsInvalid(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func unknown(id string) error {
+	return fault.NotFound("there is no edit %.40q; `assay graph edits` lists them", id)
+}
+
+func (e *Edit) undo(ctx context.Context, tx *sql.Tx, id string) error {
+	by := sign(ctx)
+	// The write makes another undoing of this edit wait.
+	batches, err := db.All(ctx, tx, func(batch *int64) []any { return []any{batch, db.FromJSON(e)} },
+		`UPDATE graph_edits SET batch = batch WHERE id = $1 RETURNING batch, edit`, db.Storable(strings.ToLower(id)))
+	switch {
+	case err != nil:
+		return err
+	case batches == nil:
+		return unknown(id)
+	case e.Undone != nil:
+		return fault.Invalid("%s was undone already (%s)", e.ID, e.Undone)
+	case by.Agent && (!e.Made.Agent || by.Author != e.Made.Author):
+		return fault.Invalid("%s was made by %s, and %s can undo only its own edits", e.ID, e.Made.name(), by.name())
+	}
+	e.Undone = &by
+	if _, err := tx.ExecContext(ctx, `UPDATE graph_edits SET edit = $1 WHERE id = $2`, db.JSON(e), e.ID); err != nil {
+		return err
+	}
+	if err := source.DeleteRecord(ctx, tx, e.source(), batches[0], e.ID); err != nil {
+		return err
+	}
+	return audit.Append(ctx, tx, e.entry("graph.undo"))
 }
 
 func (e *Edit) entry(action string) audit.Entry {

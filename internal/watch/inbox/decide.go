@@ -203,7 +203,7 @@ func (it *Item) addNote(ctx context.Context, text string) error {
 	const mostNotes = 200
 	if text = strings.TrimSpace(text); text == "" {
 		return fault.Invalid("a note needs some text")
-	} else if len(it.Notes) == mostNotes {
+	} else if len(it.Notes) >= mostNotes {
 		return fault.Conflict("%s has %d notes, which is the limit", it.ID, mostNotes)
 	}
 	it.Notes = append(it.Notes, Note{audit.Caller(ctx).Name, now(), text})

@@ -58,6 +58,8 @@ type Candidate struct {
 	Against    []Evidence `json:"evidence_against"`
 	// Sources name the independent grounds for it. One that a decision has not seen is new evidence.
 	Sources []string `json:"sources"`
+	// Grounds are the sources, and the reports as "report:ID", whose retraction withdraws it.
+	Grounds []string `json:"grounds,omitempty"`
 	// Change is what choosing it writes into the graph, and Next the question that research then goes on with.
 	Change *Change `json:"change,omitempty"`
 	Next   string  `json:"next,omitempty"`

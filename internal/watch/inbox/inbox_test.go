@@ -345,3 +345,22 @@ func TestEnoughNewEvidenceSettlesAnItemThatNobodyHasTakenUp(t *testing.T) {
 		d.expect(claims, "research:a")
 	})
 }
+
+func TestOnlyWhatRestsOnARetractedGroundIsUndone(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		a, b := candidate("a", 0.9, "one"), candidate("b", 0.9, "two")
+		a.Grounds, b.Grounds = []string{"100%"}, []string{"100% more"}
+		it := d.raise(finding(inbox.NovelTechnique, a, b), inbox.Taken)
+		ids, err := d.Citing(d.Context(), "100%")
+		testkit.Must(d.T, err)
+		testkit.Must(d.T, d.Write(d.ann, func(tx *sql.Tx) error {
+			_, _, err := inbox.Withdraw(d.ann, tx, strings.Join(ids, " "), "100%")
+			return err
+		}))
+		d.expect(claims, "research:b")
+		if it = d.must(d.Get(d.Context(), it.ID)); it.Status != inbox.Accepted || len(it.Decision.Edits) != 1 {
+			d.Errorf("it is %+v", it)
+		}
+		d.raise(finding(inbox.NovelTechnique, candidate("a", 0.6, "three")), inbox.Escalated)
+	})
+}

@@ -11,14 +11,15 @@ import (
 // Status is where an item stands.
 type Status string
 
-// The statuses. The first three wait for a person. An Accepted item never did.
+// The statuses. The first three wait for a person. Research settled an Accepted item, and a Withdrawn one rested on what was retracted.
 const (
-	Open     Status = "open"
-	Deferred Status = "deferred"
-	Expired  Status = "expired"
-	Approved Status = "approved"
-	Rejected Status = "rejected"
-	Accepted Status = "accepted"
+	Open      Status = "open"
+	Deferred  Status = "deferred"
+	Expired   Status = "expired"
+	Approved  Status = "approved"
+	Rejected  Status = "rejected"
+	Accepted  Status = "accepted"
+	Withdrawn Status = "withdrawn"
 )
 
 // Waits reports whether the item can still be decided.
@@ -43,7 +44,7 @@ type Item struct {
 	Runs       []string `json:"runs,omitempty"`
 	// Briefing is a run in which a model wrote up the background.
 	Briefing string `json:"briefing,omitempty"`
-	// Earlier is the item that last settled this topic, before there was new evidence.
+	// Earlier is the item that last ended on this topic, before the evidence changed.
 	Earlier string `json:"earlier,omitempty"`
 
 	Opened        time.Time `json:"opened"`

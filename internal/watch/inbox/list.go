@@ -13,7 +13,7 @@ import (
 
 // Query chooses items.
 type Query struct {
-	Status   string `json:"status,omitempty" default:"waiting" enum:"waiting open deferred expired approved rejected accepted all" jsonschema:"Which items; waiting is what needs a person now"`
+	Status   string `json:"status,omitempty" default:"waiting" enum:"waiting open deferred expired approved rejected accepted withdrawn all" jsonschema:"Which items; waiting is what needs a person now"`
 	Type     string `json:"type,omitempty" enum:"attribution-uncertainty novel-technique false-positive-review severity-override intelligence-conflict high-impact-verification" jsonschema:"Only those of a type"`
 	Assignee string `json:"assignee,omitempty" max:"100" jsonschema:"Only this person's"`
 	tool.Paging

@@ -52,14 +52,16 @@ func Raise(ctx context.Context, tx *sql.Tx, f Finding, from Origin, threshold fl
 		it, settled = history[0], history[1:]
 	}
 	it.Threshold = threshold
+	if len(settled) > 0 && !it.Status.Waits() {
+		it.Earlier = settled[0].ID
+	}
+	settled = slices.DeleteFunc(settled, func(past *Item) bool { return past.Status == Withdrawn })
 	isNew := f.dropSettled(settled)
 	switch {
 	case it.Status.Waits() && (isNew || !f.Several):
 		return it.join(ctx, tx, f, from)
 	case !isNew:
 		return Raised{Held, settled[0].ID, settled[0].Question}, nil
-	case len(settled) > 0:
-		it.Earlier = settled[0].ID
 	}
 	f.Candidates, f.TLP = f.Candidates[:min(len(f.Candidates), mostCandidates)], tlp.Strictest(f.TLP)
 	if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(number), 0) + 1 FROM inbox`).Scan(&it.number); err != nil {

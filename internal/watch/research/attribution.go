@@ -50,7 +50,7 @@ func (s *study) report() error {
 	}
 	for i := range f.Candidates {
 		c, actor := &f.Candidates[i], result.Candidates[i]
-		c.Sources = append(c.Sources, s.event.Story)
+		c.Sources, c.Grounds = append(c.Sources, s.event.Story), groundsOf(r)
 		c.Label = quoted(r.Title) + " is about " + actor.Name
 		c.Change = &inbox.Change{Kind: edits.Link, Subject: r.ID, Relation: threat.IsAbout, Object: actor.ID, Summary: c.Label}
 		if i == 0 || actor.Confidence >= lead {

@@ -132,7 +132,8 @@ func (s *study) override(f *report.Finding, threat *exploitation, x *exposure, p
 	}
 	c := inbox.Candidate{
 		ID: string(threat.severity), Label: fmt.Sprintf("%s is %s for %s", f.ID, threat.severity, plain.Some(x.stakes.Assets, 3)),
-		Confidence: threat.confidence, For: threat.evidence, Sources: threat.sources, Change: assessment(f.ID, threat.severity), Next: affectedBy(f.ID),
+		Confidence: threat.confidence, For: threat.evidence, Sources: threat.sources, Grounds: threat.grounds,
+		Change: assessment(f.ID, threat.severity), Next: affectedBy(f.ID),
 	}
 	if f.KEV == nil {
 		c.Against = append(c.Against, s.evidence(danger.ID, "CISA does not list it as exploited."))
@@ -164,7 +165,7 @@ func (s *study) verify(cve, component string, threat *exploitation, x *exposure,
 		ID: cve, Label: fmt.Sprintf("%s affects %s", cve, plain.Some(x.stakes.Assets, 3)),
 		Confidence: product(match, inbox.Part{Name: "exploitation", Value: threat.confidence.Score, Why: threat.evidence[0].Text}),
 		For:        append(slices.Clone(threat.evidence), presence), Against: []inbox.Evidence{s.evidence(presence.ID, "It may not be affected: "+x.doubt+".")},
-		Sources: slices.Clone(threat.sources), Change: assessment(cve, threat.severity), Next: affectedBy(cve),
+		Sources: slices.Clone(threat.sources), Grounds: threat.grounds, Change: assessment(cve, threat.severity), Next: affectedBy(cve),
 	}
 	for _, asset := range x.stakes.Assets {
 		c.Sources = append(c.Sources, "asset "+asset)

@@ -49,6 +49,9 @@ func (s *study) indicators() error {
 		}
 		for _, f := range s.weigh(v, seenBy, stakes.Urgent || stakes.Cases != nil || s.asked) {
 			f.Subject, f.Findings, f.Stakes, f.TLP = v.Value, []inbox.Evidence{v.verdict}, stakes, marking
+			for i, c := range f.Candidates {
+				f.Candidates[i].Grounds = c.Sources
+			}
 			s.find(f)
 		}
 	}

@@ -140,6 +140,9 @@ func (r Researcher) research(ctx context.Context, e events.Event, asked bool) (*
 			return err
 		}
 		for _, f := range findings {
+			if err := checkGrounds(ctx, tx, f); err != nil {
+				return err
+			}
 			raised, err := inbox.Raise(unattended(ctx), tx, f, inbox.Origin{Event: e.Seq, Run: c.Run}, r.Agent.Env.Config.Research.Threshold)
 			if err == nil && raised.Result == inbox.Escalated && r.usesModel(f.TLP) {
 				err = jobs.Insert(ctx, r.DB, tx, briefing{raised.Item})

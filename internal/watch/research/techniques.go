@@ -52,6 +52,7 @@ func (s *study) techniques(r reports.Report, actor attribution.Candidate, watche
 		heard, label := s.hear(naming, told, "names it"), fmt.Sprintf("%s uses %s %s", actor.Name, t.Key, t.Name)
 		f.Candidates = append(f.Candidates, inbox.Candidate{
 			ID: t.Key, Label: label, For: heard.evidence, Sources: heard.stories, Next: "How do I mitigate " + t.Key + "?",
+			Grounds:    slices.Compact(slices.Sorted(slices.Values(append(groundsOf(r), heard.grounds...)))),
 			Confidence: product(inbox.Part{Name: "attribution", Value: actor.Confidence, Why: "that the report is about " + actor.Name}, heard.Part),
 			Change:     &inbox.Change{Kind: edits.Link, Subject: actor.ID, Relation: graph.Uses, Object: t.Key, Summary: label},
 		})

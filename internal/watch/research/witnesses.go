@@ -52,8 +52,8 @@ func idsOf(all []reports.Report) (ids []string) {
 // testimony is what the independent ones among some witnesses come to.
 type testimony struct {
 	inbox.Part
-	evidence []inbox.Evidence
-	stories  []string
+	evidence         []inbox.Evidence
+	stories, grounds []string
 }
 
 // hear counts a story once, however many repost it, and a publisher once, however much it writes.
@@ -69,6 +69,7 @@ func (s *study) hear(witnesses []witness, evidence, claim string) (t testimony) 
 			e := s.evidence(evidence, quoted(w.Title)+" ("+w.ID+") "+claim+".")
 			e.Source, e.Quote = w.Source, plain.Shorten(w.quote, reports.ExcerptLength)
 			t.stories, t.evidence = append(t.stories, w.story), append(t.evidence, e)
+			t.grounds = append(t.grounds, groundsOf(w.Report)...)
 		}
 	}
 	t.Part = inbox.Part{
