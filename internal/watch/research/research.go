@@ -6,7 +6,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/agent"
@@ -78,21 +82,38 @@ type conclusion struct {
 	again bool
 }
 
-// once researches those of some events that have not been. One that fails does not hold the others back.
+// once researches those of some events that have not been. Studies write nothing, so they run side by
+// side, and are committed in the events' order. One that fails does not hold the others back.
 func (r Researcher) once(ctx context.Context, seqs []int64) (failure error) {
-	var ready []*conclusion
-	for _, seq := range seqs {
-		c, err := r.prepare(ctx, seq)
-		if c != nil {
-			ready = append(ready, c)
-		} else if err != nil && (failure == nil || fault.IsInvalid(failure)) {
+	ready, errs := make([]*conclusion, len(seqs)), make([]error, len(seqs))
+	var next atomic.Int64
+	var studying sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(seqs), mostStudies) {
+		studying.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(seqs); i = int(next.Add(1)) - 1 {
+				ready[i], errs[i] = r.prepare(ctx, seqs[i])
+			}
+		})
+	}
+	studying.Wait()
+	for _, err := range errs {
+		if err != nil && (failure == nil || fault.IsInvalid(failure)) {
 			failure = err
 		}
 	}
-	return cmp.Or(r.commit(ctx, ready...), failure)
+	return cmp.Or(r.commit(ctx, slices.DeleteFunc(ready, func(c *conclusion) bool { return c == nil })...), failure)
 }
 
-func (r Researcher) prepare(ctx context.Context, seq int64) (*conclusion, error) {
+// mostStudies leaves a larger machine's other cores, and connections, to those who are waiting for an answer.
+const mostStudies = 4
+
+func (r Researcher) prepare(ctx context.Context, seq int64) (_ *conclusion, err error) {
+	// River turns a panic into a failed job only in the job's own goroutine.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the study of event %d panicked: %v", seq, cause)
+		}
+	}()
 	if done, err := outcome(ctx, r.DB, `event = $1`, seq); err != nil || done != nil {
 		return nil, err
 	}

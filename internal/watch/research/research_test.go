@@ -3,6 +3,7 @@ package research_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -277,8 +278,8 @@ func TestTheRunsOfARestrictedEventAreMarked(t *testing.T) {
 }
 
 func TestAModelsBriefingIsStoredWithItsItem(t *testing.T) {
-	const prose = "The asset edge may have " + flawInBanner
-	server := testkit.NewModelServer(t, func(testkit.ModelRequest) testkit.ModelAnswer { return testkit.ModelAnswer{Text: prose + " [E1]."} })
+	const prose = flawInBanner + " is in CISA KEV, so it has been exploited in the wild"
+	server := testkit.NewModelServer(t, func(testkit.ModelRequest) testkit.ModelAnswer { return testkit.ModelAnswer{Text: prose + " [E2]."} })
 	w := newWorld(t, server.Settings()...)
 	w.listInKEV(flawInBanner)
 	w.expect("high-impact-verification open " + flawInBanner)
@@ -287,4 +288,20 @@ func TestAModelsBriefingIsStoredWithItsItem(t *testing.T) {
 		t.Errorf("the briefing is %+v", run.Run)
 	}
 	w.expectRows(`SELECT action FROM audit_log WHERE action LIKE 'inbox.%' ORDER BY seq`, "inbox.open, inbox.brief")
+}
+
+func TestABurstOfAlertsIsResearchedOnceEachAndInOrder(t *testing.T) {
+	w := newWorld(t)
+	w.ingest("lista", "a.csv", "indicator,confidence\nweak.example,20\n")
+	var alerts []string
+	for i := range 70 {
+		alerts = append(alerts, fmt.Sprintf(`{"id": "%d", "title": "A connection", "severity": "high", "indicators": ["weak.example"]}`, i))
+	}
+	call[any](w, "post_alerts", `{"alerts": [`+strings.Join(alerts, ",")+`]}`)
+	w.settle()
+	w.expect("false-positive-review open malicious benign")
+	w.expectRows(`SELECT count(*) FROM runs`, "70")
+	if it := w.item("i-1"); it.EventCount != 70 || !slices.IsSorted(it.Events) {
+		t.Errorf("its %d events start with %v", it.EventCount, it.Events)
+	}
 }
