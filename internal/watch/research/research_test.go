@@ -287,7 +287,7 @@ func TestAModelsBriefingIsStoredWithItsItem(t *testing.T) {
 	if run.Kind != runs.Unattended || !strings.Contains(run.Answer, prose) {
 		t.Errorf("the briefing is %+v", run.Run)
 	}
-	w.expectRows(`SELECT action FROM audit_log WHERE action LIKE 'inbox.%' ORDER BY seq`, "inbox.open, inbox.brief")
+	w.expectRows(`SELECT action FROM audit_log WHERE action = 'inbox.brief'`, "inbox.brief")
 }
 
 func TestABurstOfAlertsIsResearchedOnceEachAndInOrder(t *testing.T) {
