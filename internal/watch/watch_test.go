@@ -9,9 +9,11 @@ import (
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/app"
+	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/inventory"
 	"assay.example/assay/internal/testkit"
 	"assay.example/assay/internal/watch"
+	"assay.example/assay/internal/watch/detect"
 	"assay.example/assay/internal/watch/events"
 )
 
@@ -125,4 +127,15 @@ func rss(publisher string, items ...string) testkit.Files {
 		text = fmt.Appendf(text, `<item><guid>%s</guid><title>%s</title><description>%s</description></item>`, strings.ReplaceAll(item, " ", "-"), title, story)
 	}
 	return testkit.Files{publisher + ".xml": string(text) + `</channel></rss>`}
+}
+
+func TestAnAlertThatIsBlankOrPastTheCalendarIsRefused(t *testing.T) {
+	h := emptyHome(t)
+	for _, alert := range []detect.Alert{
+		{ID: "1", Title: "Late", Time: "9999-12-31T23:59:59-23:00"}, {ID: "2", Title: "Early", Time: "0000-01-01T00:00:00+05:00"}, {ID: "3", Title: " "},
+	} {
+		if _, err := detect.Post(t.Context(), h.Env, detect.Alerts{Alerts: []detect.Alert{alert}}); !fault.IsInvalid(err) {
+			t.Errorf("%+v gives %v", alert, err)
+		}
+	}
 }

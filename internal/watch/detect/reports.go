@@ -118,7 +118,7 @@ func (p *pass) readReport(store reports.Store, r reports.Report) (*arrival, erro
 		return nil, err
 	}
 	lead, a := strings.Join(gist.Story, " "), &arrival{told: telling{Source: r.Source, Dated: r.Date()}}
-	if a.told.Dated.After(time.Now()) {
+	if a.told.Dated.After(time.Now()) || !isWritable(a.told.Dated) {
 		a.told.Dated = r.Added
 	}
 	a.Text, a.Event = r.Title+" "+lead, events.Event{

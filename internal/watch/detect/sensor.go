@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"assay.example/assay/internal/audit"
@@ -96,9 +98,12 @@ func (a Alert) read(sensor string) (c *relevance.Candidate, err error) {
 	if c.TLP, err = tlp.Parse(cmp.Or(a.TLP, string(tlp.Amber))); err != nil {
 		return nil, err
 	}
+	if strings.TrimSpace(c.Subject) == "" || strings.TrimSpace(c.Title) == "" {
+		return nil, errors.New("its id and its title need some text")
+	}
 	c.TLP = tlp.Strictest(c.TLP, tlp.In(a.Title+" "+a.Text))
 	if a.Time != "" {
-		if c.At, err = time.Parse(time.RFC3339, a.Time); err != nil {
+		if c.At, err = time.Parse(time.RFC3339, a.Time); err != nil || !isWritable(c.At) {
 			return nil, fmt.Errorf("the time %q is not as in 2026-08-15T09:30:00Z", a.Time)
 		}
 	}
@@ -125,6 +130,9 @@ func (a Alert) read(sensor string) (c *relevance.Candidate, err error) {
 	c.Details.Indicators, c.Details.IndicatorCount = slices.Clone(c.Values[:min(len(c.Values), relevance.MaxListed)]), len(c.Values)
 	return c, nil
 }
+
+// isWritable reports whether RFC 3339 can give a time in UTC. An offset can carry one past its four digits of year.
+func isWritable(t time.Time) bool { return t.UTC().Year() >= 0 && t.UTC().Year() <= 9999 }
 
 func placeOnAssets(ctx context.Context, store inventory.Store, alerts []Alert, candidates []*relevance.Candidate) (unknown []string, err error) {
 	if !slices.ContainsFunc(alerts, func(a Alert) bool { return a.Asset != "" }) {
