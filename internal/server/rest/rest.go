@@ -28,7 +28,7 @@ type api struct {
 func Mount(ctx context.Context, guarded, public *http.ServeMux, a *app.App) (wait func()) {
 	s := &api{app: a, catalogue: a.Catalogue(), live: newLiveRuns(ctx, a.Log)}
 	// A short reply is not worth the time, and a stream must not wait to fill a block.
-	compress, _ := gzhttp.NewWrapper(gzhttp.MinSize(32<<10), gzhttp.CompressionLevel(gzip.BestSpeed)) // the options are valid
+	compress, _ := gzhttp.NewWrapper(gzhttp.MinSize(4<<10), gzhttp.CompressionLevel(gzip.BestSpeed)) // the options are valid
 	for _, r := range s.routes() {
 		serve := s.handle(func(w http.ResponseWriter, req *http.Request) error { return s.serve(w, req, r) })
 		if !slices.Contains(makeRuns, r.operation) {
