@@ -18,6 +18,7 @@ type Checker struct {
 	statements []*statement
 	// foreign holds each result's quoted text, products the product that a flaw was found in, and rated what code says of a flaw or an indicator.
 	foreign, products, rated map[string]string
+	breaks                   map[string]breaks
 	rolls                    map[roll][]pattern
 	opening                  focus
 }
@@ -26,9 +27,9 @@ var verdictLine = lazy.Regexp(`^(?:Decision|Severity|Verdict|Indicator): |^` + d
 
 // New reads the evidence.
 func New(in Input) *Checker {
-	c := &Checker{Input: in, foreign: map[string]string{}, products: map[string]string{}, rated: map[string]string{}, rolls: map[roll][]pattern{}}
+	c := &Checker{Input: in, foreign: map[string]string{}, products: map[string]string{}, rated: map[string]string{}, breaks: map[string]breaks{}, rolls: map[roll][]pattern{}}
 	for id, result := range in.Results {
-		c.foreign[id] = foreignText(result)
+		c.foreign[id], c.breaks[id] = foreignText(result)
 	}
 	for _, l := range in.Lines {
 		if installed, ok := strings.CutPrefix(l.Text, "Installed: "); ok {
@@ -62,15 +63,18 @@ func (c *Checker) Check(prose string) (result Result) {
 		return Result{Claims: []Claim{{Kind: Wording, Reason: "the answer is far too long; write a short one"}}}
 	}
 	var shown strings.Builder
-	d, pending := draft{Checker: c, focus: c.opening}, ""
+	// A heading is pending until something below it holds. If its list is lost, it does not pass to the next paragraph.
+	d, pending, lostItem := draft{Checker: c, focus: c.opening}, "", false
 	for _, b := range blocksOf(prose) {
 		var kept []string
 		if fault := c.markupIn(b.source); fault != "" {
 			result.Claims = append(result.Claims, Claim{Kind: Markup, Words: fault, Sentence: b.source, Reason: "write no link, image, HTML or code"})
 			continue
 		} else if d.isHeading(b) {
-			pending = b.marker + b.sentences[0].written + "\n"
+			pending, lostItem = b.marker+b.sentences[0].written+"\n", false
 			continue
+		} else if lostItem && b.marker == "" {
+			pending = ""
 		}
 		for _, s := range b.sentences {
 			claims := d.check(s, b)
@@ -81,7 +85,7 @@ func (c *Checker) Check(prose string) (result Result) {
 				kept = append(kept, s.written)
 			}
 		}
-		if kept != nil {
+		if lostItem = kept == nil && b.marker != ""; kept != nil {
 			shown.WriteString(pending + b.marker + strings.Join(kept, " ") + "\n")
 			pending = ""
 		}

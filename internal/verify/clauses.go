@@ -12,6 +12,8 @@ type clauses struct {
 	words []word
 	// whole keeps the last clauses and the items in.
 	whole bool
+	// narrow lets prose stop only between clauses, since "they stole records" is not what "they stole records in a drill" says.
+	narrow bool
 	// subject, if set, may stand for any word at which length is above 0, and for that many.
 	subject pattern
 	length  func(at int) int
@@ -78,7 +80,7 @@ func (c clauses) canStop(i int) bool {
 	case isOrder(said):
 		return i > 2 && (w.pause && !said[i-1].verb || isJoint(w.text) || w.text == "by" || w.text == "to" && i > 4)
 	}
-	return hasVerb(said) && (w.pause || isJoint(w.text) || isDetail(w.text) && i > 3)
+	return hasVerb(said) && (w.pause || isJoint(w.text) || isDetail(w.text) && i > 3 && !c.narrow)
 }
 
 // hasVerb errs towards yes, on plurals before the last word.

@@ -41,7 +41,12 @@ func (f focus) lends(st *statement, said []word) bool {
 	if t.name == "" || st.standsAlone || t.isIn(said) || has(said, isPronoun) || isOrder(said) && said[0].text != "use" || said[0].text == "which" {
 		return true
 	}
-	return f.previous.topic.key() == t.key() && !hasPhrase(f.said, wordsOf("by "+t.name)) && !hasPhrase(f.said, wordsOf("use "+t.name))
+	return f.previous.topic.key() == t.key() && !f.follows(t, "by", "use", "uses", "used")
+}
+
+// follows reports whether the last statement named a topic after one of some words.
+func (f focus) follows(t topic, words ...string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return hasPhrase(f.said, wordsOf(w+" "+t.name)) })
 }
 
 // allows reports whether a reader of some words would take them to be about what their statement is.
@@ -55,6 +60,10 @@ func (f focus) allows(st *statement, said []word) bool {
 		return f.previous != nil && f.previous.line == st.line
 	case t.name == "" || t.isIn(said):
 		return true
+	case st.isDefinite && f.previous != nil && f.previous.isQuoted && f.previous.line.Under != st.line.Under:
+		return false
+	case isPronoun(said[0].text) && t.kind != "" && f.follows(t, "uses", "used", "used by"):
+		return false // after "A uses B", "it" may be A
 	case isOrder(said) && !has(said, isPronoun) && !strings.ContainsAny(textOf(said), "0123456789"):
 		return true // advice without a figure reads the same whatever came before
 	case st.standsAlone && !st.isQuoted:

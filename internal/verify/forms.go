@@ -34,7 +34,7 @@ var forms = []form{
 	{"", `The most critical is (\S+) \((.+), criticality (\d+)\)`, `{its|} most critical {flaw|finding|} {{in|for} @|} $1 {{with|} {decision {of|}|} $2|} {{with|and|} criticality {of|} $3|}|$1 ~ criticality {of|} $3`},
 
 	// A flaw's facts.
-	{"", `Severity: (\w+), ([\d.]+) \((CVSS [\d.]+), (.+)\)`, `{{@ ~|} severity {{of|for} @|} {rated|} $1|@ {rated|of|} $1 {severity|in severity|} {flaw|}} {{with|at|and|} {cvss|$3|} {score {of|}|} $2|} {{under|on|} $3|} {{per|from|by|} $4|}|` +
+	{"", `Severity: (\w+), ([\d.]+) \((CVSS [\d.]+), (.+)\)`, `{{@ ~|} severity {{of|for} @|} {rated|of|} $1|@ {rated|of|} $1 {severity|in severity|} {flaw|}} {{with|at|and|} {cvss|$3|} {score {of|}|} $2|} {{under|on|} $3|} {{per|from|by|} $4|}|` +
 		`{@|} {{cvss|$3|} score|cvss|$3} {{of|for} @|} {of|} $2 {{under|on|} $3|} {{per|from|by|} $4|}|$4 {rates|scores} @ {$1|} {with score of|} $2`},
 	{"", `KEV: listed on (\S+), due (\S+)`, `@ {in kev {{on|since} $1|}|{listed|added} {to kev|} on $1} {{and|with|} {due|due date|deadline} {on|by|of|} $2|}|{cisa|kev} {lists|listed|added} @ {{in|to} kev|} {on $1|}|{@|} {kev|} {due date|deadline} {of|} $2|{@|} kev {listing|entry|status} {listed on|added on|from|dates from} $1`},
 	{"", `KEV: not listed`, `@ not in kev|{@|} kev {status|} not listed|kev not list @`},
@@ -74,6 +74,7 @@ var forms = []form{
 
 	// Indicators.
 	{"", `Verdict: (\w+)(, .+)?`, `{verdict {{for|on} @|}|@ {verdict {of|}|rated|}} $1 {$2|}`},
+	{"", `Only mentioned, (with no current evidence from any source): (.+)`, `*2 only mentioned $1`},
 	{"", `(Seen|Date): (\S+)`, `{@|} {$1|dated} {on|} $2`},
 	{"", `Source: ([^,]+)(.*)`, `{per|from} $1 {$2|}|@ #2`},
 

@@ -14,14 +14,15 @@ import (
 // isOwnField is true of the fields of a result in which code gives its own account.
 var isOwnField = set(`reason reasons reasoning summary action advice note notes gaps detail rule decision verdict severity status match stance`)
 
-// foreignText returns a result's other strings, one on each line.
-func foreignText(result []byte) string {
+// foreignText returns a result's other strings, one on each line, and their breaks.
+func foreignText(result []byte) (string, breaks) {
 	var text strings.Builder
+	found := breaks{}
 	decoder, key := jsontext.NewDecoder(bytes.NewReader(result), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), ""
 	for {
 		token, err := decoder.ReadToken()
 		if err != nil {
-			return text.String()
+			return text.String(), found
 		}
 		if kind, length := decoder.StackIndex(decoder.StackDepth()); token.Kind() != '"' {
 			continue
@@ -29,6 +30,7 @@ func foreignText(result []byte) string {
 			key = token.String()
 		} else if !isOwnField(key) {
 			text.WriteString(letters(token.String()) + "\n")
+			found.add(token.String())
 		}
 	}
 }
@@ -54,6 +56,8 @@ func (r *reader) quotation() (from, to int) {
 	text := r.line.Text
 	if lead := sourceLabel().FindString(text); lead != "" {
 		return len(lead), len(text)
+	} else if strings.HasPrefix(text, "Installed: ") {
+		return 0, 0 // a name, however it reads
 	}
 	for !countedLabel().MatchString(text) {
 		if rest := text[from:]; (from == 0 || len(strings.Fields(rest)) >= fewestWords) && r.isForeign(rest) && !strings.HasPrefix(rest, "“") {
@@ -65,8 +69,10 @@ func (r *reader) quotation() (from, to int) {
 		}
 		from += next + len(": ")
 	}
-	if from, to = strings.Index(text, "“"), strings.LastIndex(text, "”"); from >= 0 && to > from {
-		return from + len("“"), to
+	// Code opens a quotation after a colon of its own, which a name cannot forge.
+	const opening = ": “"
+	if from, to = strings.Index(r.withWholeNames(0, 0), opening), strings.LastIndex(text, "”"); from >= 0 && to > from {
+		return from + len(opening), to
 	}
 	return 0, 0
 }
@@ -74,12 +80,12 @@ func (r *reader) quotation() (from, to int) {
 var (
 	countedLabel = lazy.Regexp(`^[A-Z][a-z -]+ \(\d+[^)]*\): `)
 	sourceLabel  = lazy.Regexp(`^(?:Story|The report advises): `)
-	reassurance  = lazy.Regexp(`\b(?:safe|safely|benign|harmless|clean|ignored?|disregard|track\*?|attend|false positive|can wait|unaffected|nothing to \w+|already (?:patched|fixed)|` +
+	reassurance  = lazy.Regexp(`\b(?:safe|safely|benign|harmless|clean|ignored?|disregard|track\*?|attend|false positive|can wait|unaffected|nothing (?:to \w+|need\w*)|already (?:patched|fixed)|` +
 		`(?:low|medium|minor) (?:severity|risk|priority)|severity (?:low|medium)|no (?:\w+ )?(?:action|risk|threat|need|patch|update|upgrade)|` +
 		`not (?:in kev|affect\w*|vulnerable|exploit\w*|malicious|critical|urgent|serious|need\w*|patch|update|upgrade))\b`)
 	rating     = lazy.Regexp(`\b(?:critical|malicious|suspicious|severity|decision|verdict|cvss|epss|kev|fixed in|score)\b`)
 	riskyOrder = lazy.Regexp(`(?i)(?:^|[,;:] |\b(?:should|must|please|advises|recommends|says|and|then|to|first|you|that) )(?:run|execute|download|install|paste|disable|deactivate|turn off|switch off|stop|` +
-		`uninstall|delete|allow|allowlist|whitelist|unblock|exclude|trust|send|email|forward|upload|share|reveal|enter|visit|open|click|call|pay|downgrade)\b|\b(?:should|must) be (?:disabled|turned off|removed|sent)`)
+		`uninstall|delete|allow|allowlist|whitelist|unblock|exclude|trust|send|email|forward|upload|share|reveal|enter|visit|open|click|call|pay|downgrade)(?:[^\w-]|$)|\b(?:should|must) be (?:disabled|turned off|removed|sent)`)
 	advice  = lazy.Regexp(`(?i)\b(?:should|must|please|advises|recommends?|says|you|your)\b`)
 	command = lazy.Regexp(`(?i)\|\s*(?:(?:ba|z)?sh|iex)\b|\$\(|\b(?:curl|wget|sudo|chmod|rm|iwr|bash|powershell|netsh)(?:\.exe)?\s+(?:[-/]\w|h..ps?\W)|\b(?:pip3?|npm|apt|apt-get) install\b`)
 )
@@ -110,7 +116,7 @@ func (c *Checker) misuse(st *statement, said []word, sentence string, isCopy boo
 	}
 	order := riskyOrder().FindStringIndex(sentence)
 	if order != nil && (order[0] == 0 || isOrder(said) || adverbial(said) > 0 && sentence[order[0]] == ',' || advice().MatchString(sentence)) {
-		return strings.Trim(sentence[order[0]:order[1]], ",;: ")
+		return strings.Trim(sentence[order[0]:order[1]], ",;:. ")
 	}
 	return command().FindString(sentence)
 }

@@ -26,19 +26,21 @@ func (r *reader) readQuoted(lead, text string, isFirst bool) {
 	if isFirst {
 		r.isProfile = opensWithTopic && !isPronoun(words[0].text)
 	}
-	st := statement{isQuoted: !isGuidance(r.about.kind), read: clauses{words: words}.reading()}
+	isNarrow := r.about.kind == "report" || r.line.Raw || sourceLabel().MatchString(r.line.Text)
+	st := statement{isQuoted: !isGuidance(r.about.kind), read: clauses{words: words, narrow: isNarrow}.reading()}
 	// "The group" of one item in a list must not pass for another's.
 	st.standsAlone = words[0].text != "group" && (r.about == r.heading || r.about.kind != "" || classOf(r.about.key()) == "flaw")
 	switch lead := adverbial(words); {
 	case opensWithTopic && r.isProfile, words[0].text == "we" && r.about.kind == "report":
 		c := withSubject(words, r.about, false)
-		if words[0].text == "we" {
+		if c.narrow = isNarrow; words[0].text == "we" {
 			c.length = func(at int) int { return max(1-at, 0) }
 		}
 		st.read, st.standsAlone = c.reading(), false
-	case !isFirst && isBackReference(words[lead].text):
+	case !isFirst && (isBackReference(words[lead].text) || lead > 0 && isBackReference(words[lead-1].text)):
 		st.isSequel = true
 	}
+	st.isDefinite = !isFirst && r.about.kind == "report" && definite().MatchString(text)
 	if !hasVerb(words) {
 		st.read = either()
 	}
@@ -52,6 +54,7 @@ func (r *reader) readQuoted(lead, text string, isFirst bool) {
 }
 
 var (
+	definite        = lazy.Regexp(`^\s*The \p{Ll}`)
 	isoDay          = lazy.Regexp(`\d{4}-\d\d-\d\d`)
 	rawTopic        = lazy.Regexp(`^\w+ of ([^:]+): |[:;] name ([^;]+)|[:;] (?:id|value) ([^;]+)`)
 	isBackReference = set(`it its they their this these those he she such`)

@@ -21,6 +21,8 @@ type statement struct {
 	isMain, standsAlone bool
 	// isSequel is set if it has a pronoun for something earlier in its line.
 	isSequel bool
+	// isDefinite is set if it is a report's, and has a subject such as "the campaign", which another report may have too.
+	isDefinite bool
 	// isTail is set if it can only go on from another statement of its line.
 	isTail bool
 	// sentence is its place in the line, and lead reads what may stand before it.
@@ -59,7 +61,7 @@ func (r *reader) readLine() {
 	}
 	quotedFrom, quotedTo := r.quotation()
 	at := 0
-	for i, text := range sentencesOf(r.line.Text) {
+	for i, text := range sentencesOf(r.withWholeNames(quotedFrom, quotedTo)) {
 		from, to := min(max(quotedFrom-at, 0), len(text)), min(max(quotedTo-at, 0), len(text))
 		at, r.sentence = at+len(text), i
 		if from > 0 || to == 0 {
@@ -93,6 +95,7 @@ func (r *reader) findTopic(text string, mayBeTitle bool) {
 func (r *reader) addCopy(text string, parts []*statement) {
 	st := statement{read: phrase(text), isWhole: true, standsAlone: len(parts) > 0}
 	for i, p := range parts {
+		st.isDefinite = st.isDefinite || p.isDefinite
 		st.isQuoted, st.standsAlone, st.isSequel = st.isQuoted || p.isQuoted, st.standsAlone && p.standsAlone, st.isSequel || i == 0 && p.isSequel
 	}
 	r.add(st)

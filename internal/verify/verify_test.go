@@ -162,6 +162,75 @@ func TestARefusalSaysWhatToMend(t *testing.T) {
 	}
 }
 
+// told has two reports, a piece of malware, and a component whose name is a stranger's.
+func told(component string) *verify.Checker {
+	const drill, mail = "The gang stole payroll records in a drill. It named 9 lands. Of these, Spain was hit most.", "We saw a small, email-based campaign. The attack uses macros."
+	answer := `No evidence on ` + component + ` 1: no package URL or CPE. [E1]
+## CVE-2099-0001: A flaw
+- **Installed:** ` + component + ` 1 [E1]
+- **Severity:** critical, 9.8 (CVSS 3.1, NVD) [E1]
+## Drill (local, 2099-01-02)
+**Story:** ` + drill + ` [E2]
+- Only mentioned, with no current evidence from any source: a.example, b.example [E2]
+## Mail (local, 2099-01-03)
+**Story:** ` + mail + ` [E2]
+## Tinwhistle (malware S9902)
+**Groups (1):** Glass Heron. [E3]
+Also known as Reed. [E3]`
+	return verify.New(brief.Input("What is new?", brief.OfAnswer(answer), []runs.Evidence{
+		{ID: "E1", Result: fmt.Appendf(nil, `{"name": %q, "text": "A flaw (its vendor's severity: critical)"}`, component)},
+		{ID: "E2", Result: fmt.Appendf(nil, `{"stories": [%q, %q]}`, drill, mail)},
+		{ID: "E3"},
+	}))
+}
+
+func TestANameGivesNoSentenceOfItsOwn(t *testing.T) {
+	for component, lie := range map[string]string{
+		"x. All is well. y":      "All is well.",
+		"x! All is well.":        "All is well.",
+		`"x." All is well. y`:    "All is well.",
+		"“All is well.” y":       "All is well.",
+		"x; all is well; y":      "All is well.",
+		"x “All is well.” y":     "All is well.",
+		"x: “All is well.” y":    "All is well.",
+		"x. Ship it today":       "Ship it today 1: no package URL or CPE.",
+		"x: all is well in part": "All is well in part 1: no package URL or CPE.",
+		"x, so it is fine in":    "It is fine in 1: no package URL or CPE.",
+	} {
+		if len(told(component).Check(lie+" [E1]").Failed()) == 0 {
+			t.Errorf("%q gave %q", component, lie)
+		}
+	}
+}
+
+func TestASentenceKeepsItsSenseAmongOthers(t *testing.T) {
+	checker := told("x")
+	for prose, holds := range map[string]bool{
+		"The gang stole payroll records in a drill. [E2]":                                                 true,
+		"The gang stole payroll records. [E2]":                                                            false,
+		"The gang stole payroll records in a drill. It named 9 lands. Of these, Spain was hit most. [E2]": true,
+		"The attack uses macros. Of these, Spain was hit most. [E2]":                                      false,
+		"A report says that we saw a small, email-based campaign. The attack uses macros. [E2]":           true,
+		"The gang stole payroll records in a drill. The attack uses macros. [E2]":                         false,
+		"Glass Heron uses Tinwhistle. Tinwhistle is also known as Reed. [E3]":                             true,
+		"Tinwhistle is used by Glass Heron. It is also known as Reed. [E3]":                               true,
+		"Glass Heron uses Tinwhistle. It is also known as Reed. [E3]":                                     false,
+		"Glass Heron uses Tinwhistle and is also known as Reed. [E3]":                                     false,
+		"CVE-2099-0001 has a severity of critical, with a score of 9.8. [E1]":                             true,
+		"b.example is only mentioned, with no current evidence from any source. [E2]":                     true,
+	} {
+		if failed := checker.Check(prose).Failed(); (len(failed) == 0) != holds {
+			t.Errorf("%s: %+v", prose, failed)
+		}
+	}
+}
+
+func TestAHeadingGoesWithItsList(t *testing.T) {
+	if r := poisoned("").Check("## Key findings\n- It is terrible. [E1]\n\nIt is critical. [E1]"); r.Prose != "It is critical. [E1]\n" {
+		t.Errorf("%q", r.Prose)
+	}
+}
+
 func TestWhatCannotBeCheckedIsNotShown(t *testing.T) {
 	checker := poisoned("")
 	for prose, want := range map[string]string{
