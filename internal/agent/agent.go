@@ -11,6 +11,7 @@ import (
 
 	"assay.example/assay/internal/agent/prompt"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/model"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
@@ -88,13 +89,31 @@ func (a *Agent) Ask(ctx context.Context, r Request) (*runs.Run, error) {
 			return nil, err
 		}
 	}
-	run.TLP = runs.MarkingOf(run.Evidence...)
+	if run.TLP, err = a.markingOf(context.WithoutCancel(ctx), run, earlier, r.Case); err != nil {
+		return nil, err
+	}
 	run.Tell(runs.EventText, runs.Text{Text: run.Answer})
 	// What only the model found is what a follow-up means by "that".
 	if run.Entities = entitiesOf(run); run.About == nil && run.Model != nil && run.Entities != nil && strings.Contains(run.Model.Prose, run.Entities[0].Name) {
 		run.About = []string{run.Entities[0].Name}
 	}
 	return run, nil
+}
+
+// markingOf is the strictest of all that a run may repeat: its evidence, its question, its conversation and its case.
+func (a *Agent) markingOf(ctx context.Context, run *runs.Run, earlier []*runs.Run, inCase string) (tlp.Level, error) {
+	levels := []tlp.Level{runs.MarkingOf(run.Evidence...), tlp.In(run.Question)}
+	for _, before := range earlier {
+		levels = append(levels, before.TLP)
+	}
+	if inCase != "" {
+		c, err := a.Env.Case(ctx, inCase)
+		if err != nil {
+			return "", err
+		}
+		levels = append(levels, c.TLP)
+	}
+	return slices.MaxFunc(levels, tlp.Level.Compare), nil
 }
 
 // Use reports whether a run with the options would call any of some models.

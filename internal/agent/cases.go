@@ -65,7 +65,7 @@ func tellsOfOwnSystems(e runs.Evidence) bool {
 
 // markingInCase is the marking of a run's answer, and of what its triages found.
 func markingInCase(run *runs.Run) investigation.Marking {
-	level := tlp.Strictest(runs.MarkingOf(run.Evidence...), tlp.In(run.Question))
+	level := tlp.Strictest(run.Marking(), tlp.In(run.Question))
 	if slices.ContainsFunc(run.Evidence, tellsOfOwnSystems) {
 		level = tlp.Strictest(level, tlp.Amber)
 	}

@@ -17,7 +17,7 @@ type Outcome struct {
 	Research *Research `json:"research,omitempty"`
 	// Model is absent if none is configured or wanted.
 	Model *ModelUse `json:"model,omitempty"`
-	// TLP is the strictest marking of the evidence, and so of the answer.
+	// TLP is the strictest marking of the evidence, the question, the conversation and the case, and so of the answer.
 	TLP tlp.Level `json:"tlp,omitempty"`
 	// Cancelled is set if the run was ended early, after its verdict.
 	Cancelled bool `json:"cancelled,omitzero"`

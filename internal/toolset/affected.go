@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/inventory"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/tool"
@@ -43,6 +44,8 @@ type AffectedResult struct {
 	Unsettled []Unsettled `json:"unsettled,omitempty"`
 	// Installed is the rest of that software, on the assets that are not affected.
 	Installed []inventory.Installed `json:"installed,omitempty"`
+	// TLP marks the links from a threat to its flaws.
+	TLP tlp.Level `json:"tlp,omitempty"`
 	tool.Page
 	Remarks
 }

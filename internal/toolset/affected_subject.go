@@ -115,7 +115,9 @@ func (q *affecting) readThreat(ctx context.Context, t *Threats) error {
 	threats, err := t.Named(ctx, q.subject, graph.Actor, graph.Campaign, graph.Malware)
 	flaws := map[string]bool{}
 	for _, n := range threats {
-		for flaw := range t.Exploited(n) {
+		exploited := t.Exploited(n)
+		q.TLP = t.Marking(q.TLP, exploited)
+		for flaw := range exploited {
 			flaws[t.Ref(flaw).ID] = true
 		}
 	}

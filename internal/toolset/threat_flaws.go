@@ -13,6 +13,7 @@ import (
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/intel/threat"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/search"
 	"assay.example/assay/internal/tool"
@@ -49,6 +50,8 @@ type FlawsResult struct {
 		Flaws    int `json:"vulnerabilities"`
 		Unscored int `json:"unscored"`
 	} `json:"counts"`
+	// TLP marks the links from threats that the page rests on.
+	TLP tlp.Level `json:"tlp,omitempty"`
 	tool.Page
 	Remarks
 }
@@ -124,7 +127,9 @@ func (s *flawSearch) narrow(reasons map[string]string) {
 func (s *flawSearch) narrowToExploitsOf(threats []threat.Node) {
 	reasons := map[string]string{}
 	for _, n := range threats {
-		for flaw, e := range s.Exploited(n) {
+		exploited := s.Exploited(n)
+		s.out.TLP = s.Marking(s.out.TLP, exploited)
+		for flaw, e := range exploited {
 			reasons[s.Ref(flaw).ID] = cmp.Or(reasons[s.Ref(flaw).ID], s.Link(e).Sentence())
 		}
 	}
@@ -252,7 +257,9 @@ func (s *flawSearch) describe(findings []*report.Finding) (flaws []FoundFlaw) {
 		found := FoundFlaw{ID: f.ID, Title: f.Title, Decision: f.Decision, Severity: f.Severity, KEV: f.KEV}
 		found.Reasons = append(slices.DeleteFunc(s.candidates[f.ID], func(reason string) bool { return reason == "" }), f.Decision.Title()+": "+f.Reason+".")
 		for _, n := range s.nodes(f.ID) {
-			for _, actor := range s.Refs(slices.Sorted(maps.Keys(s.Doers(n, graph.Exploits)))) {
+			doers := s.Doers(n, graph.Exploits)
+			s.out.TLP = s.Marking(s.out.TLP, doers)
+			for _, actor := range s.Refs(slices.Sorted(maps.Keys(doers))) {
 				found.Actors = append(found.Actors, actor.Name)
 			}
 			for software := range s.Out(n, threat.Affects, s.Of(graph.Software)) {

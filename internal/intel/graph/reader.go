@@ -127,6 +127,10 @@ func (r Reader) similar(ctx context.Context, name string) (spellings []string) {
 		return nil
 	}
 	for _, n := range r.names(ctx, `normalised > $2 AND normalised < $3 AND spelling NOT LIKE '%--%'`, `ORDER BY normalised LIMIT $4`, name, name+"zzzz", most) {
+		// A suggestion ends up in errors, which carry no marking.
+		if e := r.Entities(ctx, []string{n.Key})[n.Key]; e != nil && e.TLP.Restricted() {
+			continue
+		}
 		if len(spellings) < most && !slices.ContainsFunc(spellings, func(s string) bool { return Normalise(s) == n.Normalised }) {
 			spellings = append(spellings, n.Spelling)
 		}

@@ -146,6 +146,7 @@ func (b *Builder) finishNodes() []uint32 {
 		g.keys.Add([]byte(n.key))
 		g.names.Add([]byte(n.name))
 		g.details.Add([]byte(n.detail))
+		g.markings = append(g.markings, n.level)
 	}
 	fillGaps(g.kindEnds)
 	maps.DeleteFunc(b.numbers, func(key string, n uint32) bool { return b.nodes[n].key == key })

@@ -12,6 +12,7 @@ import (
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/derived"
 	"assay.example/assay/internal/intel/graph"
+	"assay.example/assay/internal/intel/tlp"
 )
 
 // Node is a number that means something only in one [Graph].
@@ -47,6 +48,7 @@ type Graph struct {
 	keys           derived.Dictionary
 	names, details derived.Lists[uint8]
 	kindEnds       []uint32
+	markings       []uint8
 	// folded holds the keys of counterparts and of revoked entities, and foldedInto their nodes.
 	folded     derived.Dictionary
 	foldedInto []uint32
@@ -71,7 +73,7 @@ type Graph struct {
 }
 
 // Rules is part of a stored graph's version. Raise it with any change to what is built.
-const Rules = "1"
+const Rules = "2"
 
 // Caveats say where the lack of a path to an asset does not mean that there is none.
 func (g *Graph) Caveats() (caveats []string) {
@@ -89,6 +91,7 @@ func (g *Graph) LayOut(c *derived.Codec) {
 	for _, numbers := range []*[]uint32{&g.kindEnds, &g.foldedInto, &g.users, &g.from, &g.to, &g.outEnds, &g.relations, &g.sources} {
 		derived.Array(c, numbers)
 	}
+	derived.Array(c, &g.markings)
 	derived.Array(c, &g.ranks)
 	derived.Array(c, &g.confidences)
 	derived.Array(c, &g.flags)
@@ -140,11 +143,13 @@ type Ref struct {
 	ID   string     `json:"id"`
 	Kind graph.Kind `json:"kind"`
 	Name string     `json:"name"`
+	// TLP is the node's own marking, which holds for its name too.
+	TLP tlp.Level `json:"tlp,omitempty"`
 }
 
 // Ref returns a node's id and name.
 func (g *Graph) Ref(n Node) Ref {
-	return Ref{string(g.keys.At(int(n))), g.Kind(n), string(g.names.At(int(n)))}
+	return Ref{string(g.keys.At(int(n))), g.Kind(n), string(g.names.At(int(n))), levels[g.markings[n]]}
 }
 
 // Entity returns what the sources say of a node itself. A description is cut short.

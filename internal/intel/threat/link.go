@@ -85,6 +85,16 @@ func (g *Graph) Source(e Edge) string { return string(g.words.At(int(g.sources[e
 // TLP is the strictest marking of an edge and its ends. Clear is none.
 func (g *Graph) TLP(e Edge) tlp.Level { return levels[g.flags[e]>>levelShift] }
 
+// Marking is the strictest of a level and some edges', for a result that tells of them in words of its own.
+func (g *Graph) Marking(level tlp.Level, edges map[Node]Edge) tlp.Level {
+	for _, e := range edges {
+		if g.TLP(e).Exceeds(level) {
+			level = g.TLP(e)
+		}
+	}
+	return level
+}
+
 // Link returns an edge with its ends.
 func (g *Graph) Link(e Edge) Link {
 	from, to := g.Ends(e)

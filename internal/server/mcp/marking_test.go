@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -48,6 +49,51 @@ func TestWhatIsMarkedReachesAClientOnlyIfTheSettingSaysSo(t *testing.T) {
 		}
 		if _, err := c.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "assay://cases/kept-in/report"}); (err == nil) != reaches {
 			t.Errorf("the report, with %q: %v", setting, err)
+		}
+	}
+}
+
+func TestWhatIsMarkedDoesNotReachAClientByAnotherWay(t *testing.T) {
+	s := testkit.Serve(t, testkit.WithSample(t))
+	do := func(name, arguments string) (run string) {
+		status, body := s.Do(access.Analyst, "POST /v1/tools/"+name, arguments)
+		if status != 200 {
+			t.Fatal(body)
+		}
+		var made struct{ Run string }
+		testkit.Must(t, json.Unmarshal([]byte(body), &made))
+		return made.Run
+	}
+	do("ingest", `{"tlp": "amber", "file": {"text": "# Hush report\n\nAPT41 ran Mimikatz, and called home to quiet[.]example that day."}}`)
+	do("ingest", db.JSON(map[string]any{"tlp": "amber", "file": map[string]string{"text": `{"type": "bundle", "objects": [{"type": "intrusion-set",
+		"spec_version": "2.1", "id": "intrusion-set--11111111-1111-4111-8111-111111111111", "name": "Quiet Hush Bear", "aliases": ["QHB-1"]}]}`}}))
+	do("link_entities", `{"from": "QHB-1", "relation": "exploits", "to": "CVE-2021-44228", "confidence": 90, "rationale": "seen"}`)
+	do("link_entities", `{"from": "APT41", "relation": "exploits", "to": "CVE-2014-0160", "confidence": 90, "rationale": "seen"}`)
+	do("case_new", `{"case": "kept-in", "tlp": "amber", "title": "hush"}`)
+	do("case_new", `{"case": "for-all"}`)
+	asked := do("ask", `{"question": "TLP:AMBER is hush[.]example bad?"}`)
+	inCase := do("investigate", `{"question": "Is hush[.]example bad?", "case": "kept-in"}`)
+
+	c := dial(t, s, access.Agent, "/mcp/all")
+	const refused = "mcp_tlp amber"
+	for _, step := range [][3]string{
+		{"search_vulnerabilities", `{"query": "CVE-2021-44228"}`, refused},
+		{"calculate_vulnerability_criticality", `{"ids": ["CVE-2014-0160"]}`, refused},
+		{"get_affected_assets", `{"name": "APT41"}`, refused},
+		{"predict_likely_targets", `{"actor": "QHB-1"}`, refused},
+		{"get_neighbourhood", `{"name": "Quiet"}`, "nothing in the graph"},
+		{"get_run", `{"run": "` + asked + `"}`, refused},
+		{"get_evidence", `{"run": "` + inCase + `", "id": "E1"}`, refused},
+		{"replay_run", `{"run": "` + asked + `"}`, refused},
+		{"escalate_run", `{"run": "` + asked + `", "why": "to read it"}`, refused},
+		{"ask", `{"question": "Tell me more about it", "follows": "` + asked + `"}`, refused},
+		{"case_new", `{"case": "mine", "file": {"text": "A clerk opened quiet[.]example"}}`, "the change was made"},
+		{"create_indicator", `{"value": "203.0.113.98", "confidence": 90, "rationale": "my own"}`, "my own"},
+		{"case_list", `{}`, `"for-all"`},
+		{"list_runs", `{"contains": "bad?"}`, "lacks 2 items marked above TLP:GREEN"},
+	} {
+		if result, text := c.call(step[0], step[1]); strings.Contains(strings.ToLower(db.JSON(result)), "hush") || !strings.Contains(text, step[2]) {
+			t.Errorf("%s: %.400s", step[0], text)
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (d *door) readReport(ctx context.Context, request *sdk.ReadResourceRequest)
 	if err != nil {
 		return nil, d.refusal(ctx, err)
 	}
-	result, err := d.call(ctx, d.tools[reportTool], arguments)
+	result, _, err := d.call(ctx, d.tools[reportTool], arguments)
 	view, ok := result.Value.(*cases.View)
 	switch kind, _ := fault.Of(err); {
 	case kind == fault.Missing || kind == fault.BadInput:

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"assay.example/assay/internal/agent/prompt"
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/server/problem"
 	"assay.example/assay/internal/telemetry"
@@ -44,12 +45,16 @@ func (d *door) handlerOf(t *tool.Tool) sdk.ToolHandler {
 		if parent, ok := request.Params.Meta["traceparent"].(string); ok {
 			ctx = telemetry.Continue(ctx, parent)
 		}
-		result, err := d.call(withProgress(ctx, request), t, request.Params.Arguments)
+		result, withheld, err := d.call(withProgress(ctx, request), t, request.Params.Arguments)
 		if err != nil {
 			// It has no structured content, since clients hold even an error's to the output schema.
 			return &sdk.CallToolResult{IsError: true, Content: asContent(explain(t, problem.Of(ctx, d.app.Log, err)))}, nil
 		}
-		return &sdk.CallToolResult{StructuredContent: json.RawMessage(result.JSON), Content: asContent(fenced(string(result.JSON)))}, nil
+		text := fenced(string(result.JSON))
+		if withheld > 0 {
+			text += "\nThis page lacks " + plain.Count(withheld, "item") + " marked above " + d.limit().Label() + ", the setting mcp_tlp."
+		}
+		return &sdk.CallToolResult{StructuredContent: json.RawMessage(result.JSON), Content: asContent(text)}, nil
 	}
 }
 

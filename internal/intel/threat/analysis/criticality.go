@@ -10,6 +10,7 @@ import (
 
 	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/intel/threat"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/inventory"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/vuln"
@@ -24,6 +25,8 @@ type Criticality struct {
 	Parts     []Part       `json:"parts"`
 	Actors    []threat.Ref `json:"actors,omitempty"`
 	Exposures []Exposure   `json:"exposures,omitempty"`
+	// TLP marks the links to the actors.
+	TLP tlp.Level `json:"tlp,omitempty"`
 }
 
 // Part is one of the four things that make a flaw critical.
@@ -134,7 +137,9 @@ func (r *Rater) centrality(c *Criticality) (float64, string) {
 		slices.Sort(r.ranks)
 	}
 	below, _ := slices.BinarySearch(r.ranks, r.Rank(n))
-	for _, actor := range slices.Sorted(maps.Keys(r.Doers(n, graph.Exploits))) {
+	doers := r.Doers(n, graph.Exploits)
+	c.TLP = r.Marking(c.TLP, doers)
+	for _, actor := range slices.Sorted(maps.Keys(doers)) {
 		c.Actors = append(c.Actors, r.Ref(actor))
 	}
 	share := float64(below+1) / float64(len(r.ranks))
