@@ -79,6 +79,9 @@ type IngestInput struct {
 
 func (l library) ingest(ctx context.Context, in IngestInput) (*ingest.Summary, error) {
 	opts, err := in.For(in.Source)
+	if caller := access.CallerOf(ctx); !caller.Role.Has(access.Decide) {
+		opts.Agent = caller.Name
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -42,6 +42,9 @@ type Options struct {
 	Replace bool `json:"-"`
 	// AuthVariable names the variable that holds a server's "user:password" or token.
 	AuthVariable string `json:"auth_variable,omitempty"`
+	// Agent, if set, becomes part of the source's name. A record replaces its own source's earlier one, and no agent may
+	// overwrite what someone else brought, or lift its marking.
+	Agent string `json:"-"`
 }
 
 const maxSourceName = 80
@@ -66,6 +69,14 @@ func isReserved(name string) bool { return indicator.IsDeclaration(name) || edit
 func sourceName(text string) string {
 	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool { return !unicode.IsGraphic(r) || r == ' ' }), " ")
 	return strings.TrimSpace(fmt.Sprintf("%.*s", maxSourceName, text))
+}
+
+func (o Options) signed(source string) string {
+	if o.Agent == "" {
+		return source
+	}
+	signature := " (by " + o.Agent + ")"
+	return strings.TrimSuffix(source, signature) + signature
 }
 
 // Local is the source of the reports in files that the user gives one by one.
@@ -97,7 +108,7 @@ func newJob(input, name string, opts Options) *job {
 	if name = sourceName(name); name == "" || isReserved(name) {
 		name += "-import"
 	}
-	return &job{Options: opts, Summary: &Summary{Input: input, Source: cmp.Or(opts.Source, name)}, named: opts.Source != ""}
+	return &job{Options: opts, Summary: &Summary{Input: input, Source: opts.signed(cmp.Or(opts.Source, name))}, named: opts.Source != ""}
 }
 
 // tolerate lets the others go on when one file of many is bad, unless they are to replace a source.
@@ -163,6 +174,7 @@ func (im *Importer) run(ctx context.Context, j *job, read func() error) (err err
 		if address, err := url.Parse(first.URL); err == nil && address.Host != "" {
 			from.Source = sourceName(strings.TrimPrefix(address.Hostname(), "www."))
 		}
+		from.Source = j.signed(from.Source)
 	}
 	outcome, err := im.AddReports(ctx, from, j.documents)
 	j.Summary.Source, j.Reports = from.Source, &outcome
