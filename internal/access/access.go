@@ -53,6 +53,9 @@ type Caller struct {
 	Role Role   `json:"role"`
 }
 
+// Itself is the caller of the work that a server does unasked.
+var Itself = Caller{Name: "assay", Role: Agent}
+
 type roleKey struct{}
 
 // With makes a caller the author of all that is done in the context.

@@ -41,6 +41,8 @@ var tokenName = lazy.Regexp(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
 func (s Tokens) Add(ctx context.Context, c Caller, life time.Duration) (t Token, secret string, err error) {
 	if !tokenName().MatchString(c.Name) {
 		return t, "", fault.Invalid("%.80q cannot name a token; use up to 64 letters, digits and . _ @ -", c.Name)
+	} else if strings.EqualFold(c.Name, Itself.Name) {
+		return t, "", fault.Invalid("%s signs Assay's own work; choose another name", c.Name)
 	}
 	t, secret = Token{Caller: c, Created: time.Now().UTC().Truncate(time.Second)}, NewSecret()
 	expires := int64(0)

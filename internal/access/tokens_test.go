@@ -26,7 +26,7 @@ func TestATokenIsStoredHashedAndHoldsUntilItEnds(t *testing.T) {
 		if holding != nil || err != nil {
 			t.Errorf("the secret is stored: %v, %v", holding, err)
 		}
-		for _, name := range []string{"ci", "", "two words", "a\x1b[2J"} {
+		for _, name := range []string{"ci", "Assay", "", "two words", "a\x1b[2J"} {
 			if _, _, err := store.Add(t.Context(), access.Caller{Name: name, Role: access.Admin}, 0); !fault.IsInvalid(err) {
 				t.Errorf("%q: %v", name, err)
 			}

@@ -79,7 +79,7 @@ func (a *App) signCheckpoint(ctx context.Context, _ struct{}) (*audit.Checkpoint
 
 // AuditExportInput says where an export starts.
 type AuditExportInput struct {
-	After uint32 `json:"after,omitzero" jsonschema:"Only the entries after this number"`
+	After uint32 `json:"after,omitzero" min:"0" max:"4294967295" jsonschema:"Only the entries after this number"`
 }
 
 // WriteAudit writes the log as JSON lines.

@@ -22,7 +22,7 @@ func (a *App) background() []func(context.Context) {
 
 // RunBackground does that work, in Assay's own name, until ctx ends.
 func (a *App) RunBackground(ctx context.Context) {
-	ctx = a.As(ctx, access.Caller{Name: "assay", Role: access.Agent})
+	ctx = a.As(ctx, access.Itself)
 	var group sync.WaitGroup
 	for _, work := range a.background() {
 		group.Go(func() { work(ctx) })

@@ -63,7 +63,8 @@ func (g *guard) ServeHTTP(writer http.ResponseWriter, r *http.Request) {
 // routeOf returns the pattern that a request matches, which unlike its path holds no caller's text.
 func (g *guard) routeOf(r *http.Request) (*http.ServeMux, string) {
 	// For a path that it would tidy and redirect, a mux may name the path itself.
-	if clean := path.Clean(r.URL.Path); r.URL.Path != clean && r.URL.Path != clean+"/" || r.Method == http.MethodConnect {
+	sent := r.URL.EscapedPath()
+	if clean := path.Clean(sent); sent != clean && sent != clean+"/" || r.Method == http.MethodConnect {
 		return g.guarded, ""
 	} else if _, pattern := g.public.Handler(r); pattern != "" {
 		return g.public, pattern

@@ -41,7 +41,7 @@ func Mount(serving context.Context, guarded, public *http.ServeMux, a *app.App, 
 		guarded.Handle(h.path()+"/", endpoint)
 	}
 	var group sync.WaitGroup
-	group.Go(func() { runner.Keep(a.As(serving, access.Caller{Name: "assay", Role: access.Agent})) })
+	group.Go(func() { runner.Keep(a.As(serving, access.Itself)) })
 	return group.Wait
 }
 

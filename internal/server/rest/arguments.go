@@ -14,6 +14,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/tool"
@@ -105,6 +107,10 @@ func (f fields) addForm(form *multipart.Reader) error {
 		}
 		name := part.FormName()
 		if !isFile(f.itemOf(name)) {
+			// A file sent where a text belongs may be UTF-16, as Windows writes it.
+			if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+				return err
+			}
 			f.addText(name, string(content))
 			continue
 		}

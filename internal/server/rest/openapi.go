@@ -18,6 +18,9 @@ type object = map[string]any
 
 var anyText = &jsonschema.Schema{Type: "string"}
 
+// anyEvents has no schema, since tools disagree on whether one would be that of the stream or of each event.
+var anyEvents = object{}
+
 // document is an OpenAPI 3.1 document as it is built.
 type document struct {
 	paths   map[string]object
@@ -75,7 +78,7 @@ func (d document) addRoute(r route, t tool.Described) {
 		responses["200"] = response("The file. The header Assay-Notes says what was withheld.", object{"*/*": object{"schema": anyText}})
 	}
 	if slices.Contains(makeRuns, t.Name) {
-		results[eventStream] = object{"schema": anyText}
+		results[eventStream] = anyEvents
 	}
 	if slices.Contains(makeRuns, t.Name) || strings.HasPrefix(r.pattern, "GET /v1/runs/") {
 		responses["202"] = response("The run is under way", object{"application/json": reference("state")})
@@ -141,7 +144,7 @@ func (d document) addOwn(own ownRoute) {
 	}
 	content := object{"application/json": reference("state")}
 	if own.streams {
-		content, parameters = object{eventStream: object{"schema": anyText}}, append(parameters, parameter("Last-Event-ID", "header", false, anyText))
+		content, parameters = object{eventStream: anyEvents}, append(parameters, parameter("Last-Event-ID", "header", false, anyText))
 	}
 	operation := object{"operationId": own.name, "tags": []string{"server"}, "description": own.description, "parameters": parameters}
 	if own.public {

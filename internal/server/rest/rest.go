@@ -84,6 +84,8 @@ func (s *api) serve(w http.ResponseWriter, req *http.Request, r route) error {
 	if slices.Contains(makeRuns, t.Name) {
 		return s.serveRun(w, req, t, arguments)
 	}
+	// A run is stored before it leaves the live ones, so in this order it is found in one place or the other.
+	live := s.live.find(req.PathValue("run"))
 	result, err := t.Call(req.Context(), arguments)
 	if file, isFile := result.Value.(*tool.Export); err == nil && isFile && r.download {
 		// A script that fetches a blocklist must not take "no sources" for "nothing to block".
@@ -93,8 +95,8 @@ func (s *api) serve(w http.ResponseWriter, req *http.Request, r route) error {
 		writeFile(w, file)
 	} else if err == nil {
 		writeJSON(w, http.StatusOK, result.JSON)
-	} else if run := s.live.find(req.PathValue("run")); run != nil && fault.IsInvalid(err) && req.Method == http.MethodGet {
-		return run.writeState(w)
+	} else if kind, _ := fault.Of(err); live != nil && kind == fault.Missing && req.Method == http.MethodGet {
+		return live.writeState(w)
 	}
 	return err
 }

@@ -29,6 +29,7 @@ agent   | POST /v1/assets               | {"file": {"text": "name;software;colou
 reader  | GET /v1/assets?limit=1        |                                            => 200 "total":3
 reader  | GET /v1/assets/SHOP?limit=1   |                                            => 200 "next_cursor":"1"
 reader  | GET /v1/assets/empty          |                                            => 200 "owner":"ops"
+agent   | PUT /v1/assets/https:%2F%2Fapp.example | {"owner": "ops"}                  => 200 "name":"https://app.example"
 reader  | GET /v1/assets/none           |                                            => 404 there is no asset
 agent   | POST /v1/assets/shop/risks    | $risk                                      => 403 takes the role analyst
 analyst | POST /v1/assets/none/risks    | $risk                                      => 404 there is no asset
@@ -96,6 +97,7 @@ reader  | GET /v1/audit?action=asset.add |                                      
 reader  | GET /v1/audit/integrity       |                                            => 200 "intact":true
 admin   | POST /v1/tools/sign_checkpoint |                                           => 200 "signature"
 reader  | GET /v1/exports/audit?after=1 |                                            => 200 risk.accept
+reader  | GET /v1/exports/audit?after=-1 |                                           => 400 after must be at least 0
 reader  | GET /v1/meta                  |                                            => 200 "writer: general":"
 reader  | GET /v1/tools?name=kev_check  |                                            => 200 "input_schema"
 reader  | GET /v1/feeds                 |                                            => 200 "feed":"kev"
@@ -163,6 +165,10 @@ func TestAFormGivesWhatJSONGives(t *testing.T) {
 			t.Errorf("%s: %.300v", name, field(t, got, name))
 		}
 	}
+	asDocument := strings.Replace(body.String(), `name="files"`, `name="documents"`, 1)
+	if _, got = s.Do(access.Reader, "POST /v1/tools/triage", asDocument, kind); field(t, got, "decision") != "act" {
+		t.Errorf("a file where a text belongs: %.300s", got)
+	}
 	if status, problem := s.Do(access.Reader, "POST /v1/triage", body.String()[:body.Len()/2], kind); status != 400 {
 		t.Errorf("half a form: %d %s", status, problem)
 	}
@@ -217,5 +223,18 @@ func TestRisksThatAreAcceptedTogetherAllStay(t *testing.T) {
 func TestABlocklistWithNoSourceIsNoEmptyFile(t *testing.T) {
 	if status, body := testkit.Serve(t, testkit.NewApp(t)).Do(access.Reader, "GET /v1/exports/indicators", ""); status != 503 {
 		t.Errorf("%d %s", status, body)
+	}
+}
+
+func TestAnAgentsImportOverwritesNobodyElses(t *testing.T) {
+	s := testkit.Serve(t, testkit.WithSample(t))
+	const list = `{"source": "partner", "file": {"name": "list.txt", "text": "one.example\ntwo.example\n"}, `
+	s.Do(access.Analyst, "POST /v1/reports", list+`"tlp": "amber"}`)
+	if _, body := s.Do(access.Agent, "POST /v1/reports", list+`"tlp": "clear", "verdict": "benign"}`); field(t, body, "source") != "partner (by agent)" {
+		t.Error(body)
+	}
+	if _, body := s.Do(access.Reader, "POST /v1/tools/ioc_lookup", `{"values": ["one.example"]}`); !strings.Contains(body, `"stance":"malicious"`) ||
+		!strings.Contains(body, `"tlp":"amber"`) || strings.Contains(body, `"verdict":"benign"`) {
+		t.Error(body)
 	}
 }
