@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"context"
 	"net"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,53 +38,27 @@ func (s *invocation) serveCommand() *cobra.Command {
 			if err := s.announce(listener.Addr(), owner.Token); err != nil {
 				return err
 			}
-			return s.serve(command.Context(), listener.(*net.TCPListener), owner) //nolint:errcheck // "tcp" gives no other
+			s.app.Mirror.Progress = new(app.Progress)
+			return server.Serve(command.Context(), listener, s.app, owner, s.renew)
 		},
 	}
 	command.Flags().String("listen", "", "the `address` and port (ASSAY_LISTEN)")
 	return command
 }
 
-// serve starts anew whenever a caller changes the settings. The socket stays open meanwhile, so requests wait and none is refused.
-func (s *invocation) serve(ctx context.Context, listener *net.TCPListener, owner server.Owner) error {
-	socket, err := listener.File()
+// renew replaces the App with one that has the stored settings.
+func (s *invocation) renew() (*app.App, error) {
+	cfg, err := s.app.Config.Reload()
 	if err != nil {
-		return err
+		s.warn("the settings stay as they were: %s", err)
+		cfg = s.app.Config
 	}
-	defer socket.Close()
-	for {
-		s.app.Mirror.Progress = new(app.Progress)
-		if err := s.serveUntilChanged(ctx, socket, owner); err != nil || ctx.Err() != nil {
-			return err
-		}
-		cfg, err := s.app.Config.Reload()
-		if err != nil {
-			s.warn("the settings stay as they were: %s", err)
-			cfg = s.app.Config
-		}
-		if err := s.app.Close(); err != nil {
-			return err
-		}
-		s.use(cfg)
+	if err := s.app.Close(); err != nil {
+		return nil, err
 	}
-}
-
-func (s *invocation) serveUntilChanged(ctx context.Context, socket *os.File, owner server.Owner) error {
-	listener, err := net.FileListener(socket)
-	if err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	changed := s.app.SettingsChanged
-	go func() {
-		select {
-		case <-changed:
-			stop()
-		case <-ctx.Done():
-		}
-	}()
-	return server.Serve(ctx, listener, s.app, owner)
+	s.use(cfg)
+	s.app.Mirror.Progress = new(app.Progress)
+	return s.app, nil
 }
 
 func (s *invocation) openAPICommand() *cobra.Command {

@@ -1,7 +1,11 @@
 package server_test
 
 import (
+	"bufio"
 	"encoding/json"
+	"io"
+	"net"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -57,6 +61,26 @@ func TestOneToolGivesTheSameThroughEveryDoor(t *testing.T) {
 			if diff := cmp.Diff(want, got); diff != "" || !strings.Contains(rest, `"coverage"`) {
 				t.Errorf("%s over %s: %s", name, door, diff)
 			}
+		}
+	}
+}
+
+func TestNewSettingsCloseNoConnection(t *testing.T) {
+	s := testkit.Serve(t, testkit.WithSample(t))
+	connection, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+	testkit.Must(t, err)
+	defer connection.Close()
+	replies := bufio.NewReader(connection)
+	for range 5 {
+		_, err := io.WriteString(connection, "GET /readyz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		testkit.Must(t, err)
+		reply, err := http.ReadResponse(replies, nil)
+		testkit.Must(t, err)
+		if testkit.Must(t, reply.Body.Close()); reply.StatusCode != http.StatusOK {
+			t.Fatal(reply.Status)
+		}
+		if status, body := s.Do(access.Admin, "POST /v1/tools/change_settings", `{"settings": [{"key": "model_run_calls", "value": "9"}]}`); status != 200 {
+			t.Fatal(body)
 		}
 	}
 }

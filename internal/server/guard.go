@@ -10,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/app"
@@ -28,22 +27,21 @@ type guard struct {
 	owner           access.Caller
 	ownerDigest     string
 	limits          *limits
-	// serving ends when the server is told to stop.
-	serving  context.Context
-	requests sync.WaitGroup
+	// serving ends when the server is told to stop, and requests when those under way must.
+	serving, requests context.Context
 }
 
-func newGuard(serving context.Context, a *app.App, tokens access.Tokens, owner Owner) *guard {
+func newGuard(serving, requests context.Context, a *app.App, tokens access.Tokens, owner Owner) *guard {
 	return &guard{
-		app: a, guarded: http.NewServeMux(), public: http.NewServeMux(), tokens: tokens, serving: serving,
+		app: a, guarded: http.NewServeMux(), public: http.NewServeMux(), tokens: tokens, serving: serving, requests: requests,
 		owner: owner.Caller, ownerDigest: access.Digest(owner.Token), limits: newLimits(a.Config.Server.Rate),
 	}
 }
 
 func (g *guard) ServeHTTP(writer http.ResponseWriter, r *http.Request) {
-	g.requests.Add(1)
-	defer g.requests.Done()
-	w, ctx := newReply(g.serving, writer, r)
+	ctx, done := during(g.requests, r)
+	defer done()
+	w := &reply{ResponseWriter: withSafeHeaders(writer), method: r.Method, serving: g.serving, cancel: done}
 	defer w.end()
 	mux, route := g.routeOf(r)
 	ctx, timing := telemetry.Start(telemetry.Continue(ctx, r.Header.Get("Traceparent")), telemetry.Request, cmp.Or(route, "unknown"))

@@ -17,15 +17,14 @@ type reply struct {
 	unhook  func() bool
 }
 
-func newReply(serving context.Context, w http.ResponseWriter, r *http.Request) (*reply, context.Context) {
+func withSafeHeaders(w http.ResponseWriter) http.ResponseWriter {
 	for name, value := range map[string]string{
 		"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
 		"Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
 	} {
 		w.Header()[name] = []string{value}
 	}
-	ctx, cancel := context.WithCancel(r.Context())
-	return &reply{ResponseWriter: w, method: r.Method, serving: serving, cancel: cancel}, ctx
+	return w
 }
 
 func (w *reply) WriteHeader(status int) {
@@ -58,7 +57,7 @@ func (w *reply) prepare() {
 func (w *reply) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *reply) end() {
-	if w.cancel(); w.unhook != nil {
+	if w.unhook != nil {
 		w.unhook()
 	}
 }

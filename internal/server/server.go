@@ -4,7 +4,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"log"
 	"net"
 	"net/http"
@@ -15,11 +14,7 @@ import (
 
 	"assay.example/assay/internal/access"
 	"assay.example/assay/internal/app"
-	"assay.example/assay/internal/server/a2a"
-	"assay.example/assay/internal/server/mcp"
-	"assay.example/assay/internal/server/rest"
-	"assay.example/assay/internal/telemetry"
-	"assay.example/assay/web"
+	"assay.example/assay/internal/server/problem"
 )
 
 // Grace is how long requests and runs may go on once the server is told to stop.
@@ -30,6 +25,8 @@ const (
 	headerPatience  = 10 * time.Second
 	// bodyPatience is for reading a request, and for each write of a reply.
 	bodyPatience = 2 * time.Minute
+	// lastWords is the time for telling callers what became of the work that the grace's end cut short.
+	lastWords = time.Second
 )
 
 // Owner is whoever started the server, with a token that lasts as long as it does.
@@ -38,52 +35,86 @@ type Owner struct {
 	Token string
 }
 
-// Serve answers on a listener until ctx ends, and then lets the work under way finish.
-func Serve(ctx context.Context, listener net.Listener, a *app.App, owner Owner) error {
-	workspace, err := a.Workspace.Open(ctx)
-	if err != nil {
+// Serve answers on a listener until ctx ends, and then lets the work under way finish. When a caller
+// has changed the settings, it goes on with the App that renew gives, and keeps its connections.
+func Serve(ctx context.Context, listener net.Listener, a *app.App, owner Owner, renew func() (*app.App, error)) error {
+	var g gate
+	if err := g.open(ctx, a, owner); err != nil {
 		return err
-	}
-	recorder, flush, err := newRecorder(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer flush()
-	ctx = telemetry.With(ctx, recorder)
-	// Work outlives ctx by the grace.
-	work, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	background, stopBackground := context.WithCancel(ctx)
-	g := newGuard(ctx, a, access.Tokens{DB: workspace}, owner)
-	mountPage(g.public, web.Files())
-	mcp.Mount(g.guarded, a)
-	g.guarded.Handle("GET /metrics", serveMetrics(a, recorder))
-	// Each door returns a way to wait for the work that it does beyond its requests.
-	waits := []func(){
-		rest.Mount(work, g.guarded, g.public, a),
-		a2a.Mount(background, g.guarded, g.public, a, workspace),
 	}
 	server := &http.Server{
-		Handler: g, BaseContext: func(net.Listener) context.Context { return work },
-		ReadHeaderTimeout: headerPatience, ReadTimeout: bodyPatience, IdleTimeout: bodyPatience, MaxHeaderBytes: 32 << 10,
+		Handler: &g, ReadHeaderTimeout: headerPatience, ReadTimeout: bodyPatience, IdleTimeout: bodyPatience, MaxHeaderBytes: 32 << 10,
 		ErrorLog: log.New(connectionLog{a.Log}, "", 0),
+		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
+			return context.WithValue(ctx, connectionKey{}, c)
+		},
 	}
-	var group sync.WaitGroup
-	group.Go(func() { a.RunBackground(background) })
-
+	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(netutil.LimitListener(listener, mostConnections)) }()
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
+	for {
+		var err error
+		select {
+		case <-a.SettingsChanged:
+			g.close(func() {
+				if a, err = renew(); err == nil {
+					err = g.open(ctx, a, owner)
+				}
+			})
+			if err == nil {
+				continue
+			} else if ctx.Err() != nil {
+				return nil
+			}
+			return err
+		case err = <-failed:
+		case <-ctx.Done():
+		}
+		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), Grace+2*lastWords)
+		var closing sync.WaitGroup
+		closing.Go(func() { _ = server.Shutdown(patience) }) // what is still open then is closed
+		g.close(func() {})
+		closing.Wait()
+		cancel()
+		return err
 	}
-	stopBackground()
-	defer time.AfterFunc(Grace, abandon).Stop()
-	if errors.Is(server.Shutdown(work), context.Canceled) {
-		_ = server.Close() // the listener is closed already
+}
+
+type connectionKey struct{}
+
+// gate holds new requests back while one App's doors are closed and the next one's are opened.
+type gate struct {
+	mu    sync.RWMutex
+	doors *doors
+}
+
+func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	if g.doors == nil {
+		problem.New(http.StatusServiceUnavailable, errStopping.Error()).Write(w)
+		return
 	}
-	for _, wait := range append(waits, g.requests.Wait, group.Wait) {
-		wait()
-	}
+	// A caller who stalls must not keep the others waiting.
+	defer context.AfterFunc(g.doors.overdue, func() {
+		if c, ok := r.Context().Value(connectionKey{}).(net.Conn); ok {
+			_ = c.Close() // its caller may have
+		}
+	})()
+	g.doors.ServeHTTP(w, r)
+}
+
+func (g *gate) open(ctx context.Context, a *app.App, owner Owner) (err error) {
+	g.doors, err = openDoors(ctx, a, owner)
 	return err
+}
+
+// close waits for all the work under way, and then calls next before any request is let in.
+func (g *gate) close(next func()) {
+	wait := g.doors.close()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	wait()
+	g.doors = nil
+	next()
 }

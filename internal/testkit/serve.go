@@ -49,7 +49,8 @@ func Serve(t *testing.T, a *app.App) *Served {
 	ctx, cancel := context.WithCancel(t.Context())
 	stopped := make(chan error)
 	go func() {
-		stopped <- server.Serve(ctx, listener, a, server.Owner{Caller: access.Caller{Name: "owner", Role: access.Admin}, Token: access.NewSecret()})
+		stopped <- server.Serve(ctx, listener, a, server.Owner{Caller: access.Caller{Name: "owner", Role: access.Admin}, Token: access.NewSecret()},
+			func() (*app.App, error) { return a, nil })
 	}()
 	s.Stop = sync.OnceFunc(func() {
 		// A connection that has sent nothing yet would hold the shutdown up for seconds.

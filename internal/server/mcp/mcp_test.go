@@ -37,7 +37,7 @@ func TestAPanicEndsOnlyItsCallAndIsNotQuoted(t *testing.T) {
 	type input struct {
 		Text string `json:"text"`
 	}
-	fragile := tool.New(tool.Spec{Name: "fragile"}, func(_ context.Context, in input) (input, error) {
+	fragile := tool.New(tool.Spec{Name: "fragile", Toolset: "cases"}, func(_ context.Context, in input) (input, error) {
 		if in.Text != "" {
 			panic(in.Text)
 		}
@@ -49,8 +49,9 @@ func TestAPanicEndsOnlyItsCallAndIsNotQuoted(t *testing.T) {
 	if err != nil || !result.IsError || strings.Contains(fmt.Sprint(result.Content[0], &logs), "hush") || !strings.Contains(logs.String(), "mcp_test.go") {
 		t.Errorf("%v, %v; the log has: %s", result, err, &logs)
 	}
-	// An App with no settings makes the door itself panic.
-	if _, err := session.ListPrompts(t.Context(), nil); err == nil || !strings.Contains(logs.String(), "prompts.go") {
+	// An App with no stores makes the door itself panic.
+	_, err = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "fragile", Arguments: map[string]string{"case": "c"}})
+	if err == nil || !strings.Contains(logs.String(), "an MCP request panicked") {
 		t.Errorf("%v; the log has: %s", err, &logs)
 	}
 	if result, err = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "fragile", Arguments: input{}}); err != nil || result.IsError {

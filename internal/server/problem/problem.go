@@ -64,13 +64,15 @@ func Of(ctx context.Context, log *slog.Logger, err error) *Problem {
 	}
 	kind, told := fault.Of(err)
 	_, namesFile := errors.AsType[*fs.PathError](told)
-	switch {
+	switch why, _ := fault.Of(context.Cause(ctx)); {
 	case kind != fault.Internal && !namesFile:
 		p := New(statuses[kind], told.Error())
 		if batch, ok := errors.AsType[*investigation.BatchError](told); ok {
 			p.Errors = batch.Errors
 		}
 		return p
+	case why == fault.NotNow:
+		return New(http.StatusServiceUnavailable, context.Cause(ctx).Error())
 	case ctx.Err() != nil || errors.Is(err, context.Canceled):
 		return New(http.StatusConflict, "it was cancelled")
 	}

@@ -34,7 +34,7 @@ type liveRuns struct {
 
 type liveRun struct {
 	id, owner string
-	cancel    context.CancelFunc
+	cancel    context.CancelCauseFunc
 	// started is closed once the run has its id, and ended once it has its result or its failure.
 	started, ended chan struct{}
 	result         []byte
@@ -57,11 +57,11 @@ func (l *liveRuns) start(request context.Context, t *tool.Tool, arguments []byte
 	default:
 		return nil, fault.Unavailable("%d runs are under way; try again shortly", mostRunsAtOnce)
 	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(request))
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(request))
 	run := &liveRun{owner: access.CallerOf(ctx).Name, cancel: cancel, started: make(chan struct{}), ended: make(chan struct{}), more: make(chan struct{})}
 	l.running.Go(func() {
-		defer context.AfterFunc(l.ctx, cancel)()
-		defer cancel()
+		defer context.AfterFunc(l.ctx, func() { cancel(context.Cause(l.ctx)) })()
+		defer cancel(nil)
 		result, err := t.Call(runs.Watched(ctx, func(e runs.Event) { l.hear(run, e) }), arguments)
 		if run.result = result.JSON; err != nil {
 			run.failure = problem.Of(ctx, l.log, err)

@@ -76,7 +76,7 @@ func (s *api) cancelRun(w http.ResponseWriter, r *http.Request) error {
 	} else if run.owner != caller.Name && !caller.Role.Has(access.Administer) {
 		return fault.Forbidden("only %s, who started the run, or an admin can cancel it", run.owner)
 	}
-	run.cancel()
+	run.cancel(nil)
 	select {
 	case <-run.ended:
 		return writeValue(w, http.StatusOK, state{Status: "cancelled", Run: id})
