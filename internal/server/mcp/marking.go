@@ -86,7 +86,10 @@ func (d *door) markingAsked(ctx context.Context, t *tool.Tool, arguments []byte)
 		reach, _ := tlp.Parse(named.TLP) // likewise what is no level
 		return tlp.Strictest(level, reach)
 	}
-	if store, err := d.app.Env.Cases(ctx); err == nil && named.Case != "" {
+	if named.Case == "" {
+		return level
+	}
+	if store, err := d.app.Env.Cases(ctx); err == nil {
 		header, _ := store.Header(ctx, named.Case) // and what is no case
 		level = tlp.Strictest(level, header.TLP)
 	}

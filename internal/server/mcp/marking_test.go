@@ -75,6 +75,9 @@ func TestWhatIsMarkedDoesNotReachAClientByAnotherWay(t *testing.T) {
 	inCase := do("investigate", `{"question": "Is hush[.]example bad?", "case": "kept-in"}`)
 
 	c := dial(t, s, access.Agent, "/mcp/all")
+	if listed, err := c.ListResources(t.Context(), nil); err != nil || strings.Contains(db.JSON(listed), "kept-in") || !strings.Contains(db.JSON(listed), "for-all") {
+		t.Errorf("%s, %v", db.JSON(listed), err)
+	}
 	const refused = "mcp_tlp amber"
 	for _, step := range [][3]string{
 		{"search_vulnerabilities", `{"query": "CVE-2021-44228"}`, refused},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -78,7 +79,8 @@ func (d *door) listCases(ctx context.Context, status cases.Status) ([]cases.List
 	if err != nil {
 		return nil, err
 	}
-	return store.List(ctx, cases.Filter{Status: status})
+	listed, err := store.List(ctx, cases.Filter{Status: status})
+	return slices.DeleteFunc(listed, func(c cases.Listed) bool { return c.TLP.Exceeds(d.limit()) }), err
 }
 
 // listReports gives the open cases, the highest score first. It leaves out their titles: a list cannot be fenced, and a title may be a mail's subject.
