@@ -10,7 +10,7 @@ import { Failure } from "../../ui/states";
 import { startRun } from "../run/useRun";
 
 const examples = {
-  "Our systems": ["Which threat actors can reach our systems, and what should we patch first?", "Are we affected by Log4Shell?"],
+  "Our systems": ["Which threat actors can reach our systems, and what should we patch first?", "Are we affected by CVE-2021-44228?"],
   Threats: ["What tools does APT41 use?", "Compare APT28 and APT29"],
   Techniques: ["How do I mitigate T1003.001?", "Who uses Mimikatz?"],
   Vulnerabilities: ["We run Apache 2.4.49, how bad is it?", "How bad is CVE-2014-0160?"],
