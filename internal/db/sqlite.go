@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 // OpenSQLite opens a SQLite file with the given URI parameters.
@@ -25,7 +25,11 @@ func OpenSQLite(path string, parameters ...string) (*sql.DB, error) {
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
 		RawQuery: strings.Join(parameters, "&"),
 	}
-	return sql.Open("sqlite", uri.String())
+	connector, err := sqlite.NewConnector(uri.String())
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(keeping{connector}), nil
 }
 
 // Querier is a database, a connection or a transaction.

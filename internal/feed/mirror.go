@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,7 +44,7 @@ var ErrNotMirrored = errors.New("not mirrored")
 
 // handle is one opened version of a feed's file, shared by its readers.
 type handle struct {
-	db    *db.Prepared
+	db    *sql.DB
 	file  fs.FileInfo
 	info  Info
 	users int // guarded by Mirror.mu; the mirror's own map counts as one
@@ -90,7 +91,7 @@ func openHandle(ctx context.Context, f *Feed, path string, file fs.FileInfo) (*h
 	}
 	// A second connection would open the path again, and might get a newer file.
 	database.SetMaxOpenConns(1)
-	h := &handle{db: &db.Prepared{DB: database}, file: file}
+	h := &handle{db: database, file: file}
 	err = database.QueryRowContext(context.WithoutCancel(ctx), `SELECT info FROM feed`).Scan(db.FromJSON(&h.info))
 	if err != nil {
 		err = fmt.Errorf("its file is damaged: %w", err)

@@ -6,6 +6,7 @@ import { Card } from "../../ui/layout";
 import { Hallmark, Status } from "../../ui/marks";
 import { Empty, Loaded, Notice } from "../../ui/states";
 import { Table, type Column } from "../../ui/Table";
+import { Advice } from "../../ui/text";
 import { Cut, decisionWords, FactButton, signed, verdictTone, type Case } from "./parts";
 
 const bands = { SAFE: "below 0", INFO: "0", NOTABLE: "above 0", SUSPICIOUS: "from 3", MALICIOUS: "from 5" };
@@ -68,7 +69,9 @@ export function Verdict({ report }: { report: Case }) {
       {report.not_checked && (
         <Notice warning>
           {report.not_checked.map((gap, i) => (
-            <p key={i}>Not checked: {defangText(gap)}.</p>
+            <p key={i}>
+              Not checked: <Advice text={defangText(gap)} />.
+            </p>
           ))}
         </Notice>
       )}

@@ -13,7 +13,7 @@ import { Item } from "./Item";
 import { kinds } from "./labels";
 import { Queue } from "./Queue";
 
-const statuses = ["waiting", "deferred", "expired", "accepted", "approved", "rejected", "all"];
+const statuses = ["waiting", "deferred", "expired", "accepted", "approved", "rejected", "withdrawn", "all"];
 
 export default function Inbox() {
   const id = useRoute("/inbox/:id")[1]?.id;

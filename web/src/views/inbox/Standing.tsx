@@ -6,7 +6,7 @@ import { capital, day, minute } from "../../text/format";
 /** How long an item has left, or what became of it. */
 export function Standing({ item }: { item: InboxItem }) {
   if (item.decision) {
-    const Icon = item.undone ? Undo2 : item.status === "rejected" ? X : Check;
+    const Icon = item.undone || item.status === "withdrawn" ? Undo2 : item.status === "rejected" ? X : Check;
     return (
       <span className="standing">
         <Icon /> {item.undone ? "Undone" : capital(item.status)}
