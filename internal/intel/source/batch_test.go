@@ -160,6 +160,7 @@ func TestBothEnginesAnswerTheSameQueries(t *testing.T) {
 		}
 		r := reader(workspace)
 		found, _ := graph.Reader{Reader: r}.Find(t.Context(), "quill")
+		// A marked name is never suggested.
 		_, similar := graph.Reader{Reader: r}.Find(t.Context(), "amber")
 		neighbours := graph.Reader{Reader: r}.Neighbours(t.Context(), "m")
 		address, _ := observable.Parse("203.0.113.3")
@@ -167,7 +168,7 @@ func TestBothEnginesAnswerTheSameQueries(t *testing.T) {
 		result := indicators.Look(t.Context(), []observable.Observable{address})[0]
 		tally, err := indicators.Share(t.Context(), indicator.Selection{}, nil)
 		got := fmt.Sprint(found[0].Name, found[0].TLP, similar, neighbours[0].Name, result.Verdict, result.Restricted, tally, len(r.Census(t.Context())), indicators.IsEmpty(t.Context()))
-		if want := "Amber Newtamber[Amber Newt]Amber Newtmalicioustrue {0 map[above-tlp:1]} 1 false"; got != want || errors.Join(err, r.View.ReadFailure()) != nil {
+		if want := "Amber Newtamber[]Amber Newtmalicioustrue {0 map[above-tlp:1]} 1 false"; got != want || errors.Join(err, r.View.ReadFailure()) != nil {
 			t.Error(got, err, r.View.ReadFailure())
 		}
 	})
