@@ -77,7 +77,7 @@ func (b *bench) serving() error {
 	return errors.Join(err, syncErr)
 }
 
-const settling = 5 * time.Second
+const settling = 10 * time.Second
 
 func someCVEs(kevFile string) (ids []string, err error) {
 	content, err := os.ReadFile(kevFile)

@@ -16,6 +16,7 @@ func (a *App) background() []func(context.Context) {
 		a.refreshFeeds,
 		a.every(5*time.Second, "background work", a.KeepWorking),
 		a.keepNoticing,
+		a.tidyWhenIdle,
 		a.every(24*time.Hour, "signing a checkpoint", a.checkpointIfGrown),
 	}
 }

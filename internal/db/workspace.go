@@ -81,7 +81,7 @@ func OpenWorkspace(ctx context.Context, path string) (*sql.DB, error) {
 	}
 	// Opening a connection means parsing the whole schema, so a server keeps what it has needed.
 	workspace.SetMaxIdleConns(32)
-	workspace.SetConnMaxIdleTime(time.Minute)
+	workspace.SetConnMaxIdleTime(5 * time.Second)
 	if err := Migrate(ctx, workspace, goose.DialectSQLite3); err != nil {
 		return nil, errors.Join(fmt.Errorf("workspace %s: %w", path, err), workspace.Close())
 	}
