@@ -37,7 +37,7 @@ func (b *bench) onEngines() error {
 	view := a.Mirror.View()
 	defer view.Close()
 	var documents []document.Document
-	err = cve.EachCurrent(ctx, view, func(d search.Document) error {
+	err = cve.Descriptions(ctx, view).Each(ctx, func(d search.Document) error {
 		documents = append(documents, document.Document{Identity: d.ID, Kind: document.FeedItem, Text: d.Passages[0], Published: d.Date})
 		return nil
 	})

@@ -24,7 +24,7 @@ import (
 )
 
 // format is part of every file's name. Raise it with any change to what the files hold.
-const format = 2
+const format = 3
 
 // Shelf keeps the present version of one derived file. Each version has a name
 // of its own and is never written again, so readers take no lock on it.
@@ -46,9 +46,12 @@ type Shelf[T any, P interface {
 // if there is one. What it returns beside an error is kept for the next try.
 type Builder[P any] func(earlier P) (P, error)
 
-var errBusy = errors.New("the index is being rebuilt")
+var (
+	errBusy   = errors.New("the index is being rebuilt")
+	errAbsent = errors.New("the index has no such version")
+)
 
-// Read lets use read a version's content, which it must not keep.
+// Read lets use read a version's content, which it must not keep. With no builder, the version must be there.
 func (s *Shelf[T, P]) Read(ctx context.Context, version string, build Builder[P], use func(P) error) (err error) {
 	// Checking a whole large file would cost more than a query, so damage shows only when it is met.
 	defer func() {
@@ -84,7 +87,9 @@ func (s *Shelf[T, P]) readCurrent(version string, use func(P) error) (bool, erro
 
 func (s *Shelf[T, P]) load(ctx context.Context, version string, build Builder[P]) error {
 	content, file, err := s.open(s.path(version))
-	if err != nil {
+	if err != nil && build == nil {
+		return errAbsent
+	} else if err != nil {
 		// In a home that cannot be written, what was built serves from memory.
 		if content, err = s.make(ctx, version, build, s.Impatient); content == nil {
 			return err
@@ -140,6 +145,19 @@ func (s *Shelf[T, P]) make(ctx context.Context, version string, build Builder[P]
 	return content, s.save(content, s.path(version))
 }
 
+// has reports whether a version is built, even if only in memory. It waits for no builder.
+func (s *Shelf[T, P]) has(version string) bool {
+	if _, err := os.Stat(s.path(version)); err == nil {
+		return true
+	} else if !s.mu.TryRLock() {
+		return false
+	}
+	defer s.mu.RUnlock()
+	return s.content != nil && s.version == version
+}
+
+func unchecked([]byte) bool { return true }
+
 // earlier opens whichever version is there, if one is and its file passes a check.
 func (s *Shelf[T, P]) earlier(passes func([]byte) bool) (_ P, release func()) {
 	for _, path := range s.files() {
@@ -156,10 +174,10 @@ func (s *Shelf[T, P]) earlier(passes func([]byte) bool) (_ P, release func()) {
 }
 
 // ReadOrEarlier is [Shelf.Read], except that it builds nothing if there is an earlier version that will do.
-func (s *Shelf[T, P]) ReadOrEarlier(ctx context.Context, version string, build Builder[P], willDo func(earlier P) bool, use func(P) error) error {
-	if _, err := os.Stat(s.path(version)); err != nil {
-		earlier, release := s.earlier(func([]byte) bool { return true })
-		if earlier != nil && willDo(earlier) {
+func (s *Shelf[T, P]) ReadOrEarlier(ctx context.Context, version string, build Builder[P], willDo func() bool, use func(P) error) error {
+	if !s.has(version) {
+		earlier, release := s.earlier(unchecked)
+		if earlier != nil && willDo() {
 			defer release()
 			return use(earlier)
 		}
@@ -187,12 +205,17 @@ func (s *Shelf[T, P]) save(content P, path string) error {
 	if err := durable.Replace(path, aside.Name()); err != nil {
 		return err
 	}
-	for _, other := range s.files() {
-		if other != path {
-			_ = os.Remove(other) // Windows refuses while it is open, and the next save tries again
+	s.removeAllBut(path)
+	return nil
+}
+
+// removeAllBut keeps the files whose paths have an ending.
+func (s *Shelf[T, P]) removeAllBut(ending string) {
+	for _, path := range s.files() {
+		if !strings.HasSuffix(path, ending) {
+			_ = os.Remove(path) // Windows refuses while it is open, and the next save tries again
 		}
 	}
-	return nil
 }
 
 func (s *Shelf[T, P]) path(version string) string {

@@ -11,20 +11,20 @@ import (
 
 // contents numbers a file's documents, and their passages in one run.
 type contents struct {
-	ids derived.Dictionary
+	derived.Layer
 	// ends holds, for each document, the number after that of its last passage.
 	ends []uint32
 	days []int32
 }
 
 func (t *contents) LayOut(c *derived.Codec) {
-	t.ids.LayOut(c)
+	t.Layer.LayOut(c)
 	derived.Array(c, &t.ends)
 	derived.Array(c, &t.days)
 }
 
 func (t *contents) add(d Document) {
-	t.ids.Add([]byte(d.ID))
+	t.IDs.Add([]byte(d.ID))
 	t.ends, t.days = append(t.ends, uint32(t.passages()+len(d.Passages))), append(t.days, dayOf(d.Date))
 }
 
@@ -57,20 +57,37 @@ func (q Query) filter() func(id string, day int32) bool {
 	return func(id string, day int32) bool { return day >= first && day <= last && (q.Only == nil || q.Only[id]) }
 }
 
-// admitted says which passages pass the query's filters. It is nil if there are none.
-func (t *contents) admitted(q Query) []bool {
-	if q.Only == nil && q.Since.IsZero() && q.Until.IsZero() {
+// current says which passages are left when some documents have been replaced. It is nil if none has.
+func (t *contents) current(replaced []uint32) []bool {
+	if len(replaced) == 0 {
 		return nil
+	}
+	current := slices.Repeat([]bool{true}, t.passages())
+	for _, document := range replaced {
+		first, end := derived.Span(t.ends, int(document))
+		clear(current[first:end])
+	}
+	return current
+}
+
+// admitted says which of the current passages pass the query's filters. It is nil if all passages do.
+func (t *contents) admitted(q Query, current []bool) []bool {
+	if q.Only == nil && q.Since.IsZero() && q.Until.IsZero() {
+		return current
 	}
 	admitted, admits := make([]bool, t.passages()), q.filter()
 	for document, day := range t.days {
-		if admits(t.ids.View(uint32(document)), day) {
+		if admits(t.IDs.View(uint32(document)), day) {
 			for passage, end := derived.Span(t.ends, document); passage < end; passage++ {
-				admitted[passage] = true
+				admitted[passage] = isAmong(current, passage)
 			}
 		}
 	}
 	return admitted
+}
+
+func isAmong[N int | uint32](passages []bool, passage N) bool {
+	return passages == nil || passages[passage]
 }
 
 // scored is a passage, by its number in a file.
@@ -85,7 +102,7 @@ func (t *contents) best(scores []float32, admitted []bool, limit, perDocument in
 	floor, passage := float32(0), 0
 	for document, end := range t.ends {
 		for own = own[:0]; passage < int(end); passage++ {
-			if scores[passage] > floor && (admitted == nil || admitted[passage]) {
+			if scores[passage] > floor && isAmong(admitted, passage) {
 				own = keep(own, scored{document, passage, scores[passage]}, perDocument)
 			}
 		}
@@ -110,12 +127,12 @@ func keep(best []scored, s scored, limit int) []scored {
 
 func (t *contents) hit(s scored, by Mode) Hit {
 	first, _ := derived.Span(t.ends, s.document)
-	return Hit{ID: string(t.ids.At(s.document)), Passage: s.passage - first, Score: float64(s.score), By: []string{string(by)}}
+	return Hit{ID: string(t.IDs.At(s.document)), Passage: s.passage - first, Score: float64(s.score), By: []string{string(by)}}
 }
 
 // locate finds a hit of another file in this one.
 func (t *contents) locate(h Hit) (scored, bool) {
-	document, found := t.ids.Find(h.ID)
+	document, found := t.IDs.Find(h.ID)
 	if !found {
 		return scored{}, false
 	}

@@ -103,7 +103,7 @@ func (s *store) put(documents ...search.Document) *store {
 		s.documents = map[string]search.Document{}
 	}
 	for _, d := range documents {
-		d.Version = fmt.Sprint(d.Title, d.Passages, d.Date)
+		d.Version = fmt.Sprint(d.Title, d.Passages, d.Date, d.Keywords, d.Citations)
 		s.documents[d.ID] = d
 	}
 	return s
@@ -134,11 +134,8 @@ func (s *store) read(_ context.Context, ids []string) (found []search.Document, 
 
 // corpus has the list of this moment, and reads the documents as they are by then.
 func (s *store) corpus() search.Corpus {
-	ids := s.ids()
-	listed, _ := s.read(context.Background(), ids)
-	c := search.Corpus{Name: "notes", Version: fmt.Sprint(listed), Read: s.read, List: func(context.Context) ([]search.Document, error) { return listed, nil }}
-	c.Each = func(ctx context.Context, yield func(search.Document) error) error { return c.EachOf(ctx, ids, yield) }
-	return c
+	listed, _ := s.read(context.Background(), s.ids())
+	return search.ByListing(search.Corpus{Name: "notes", Version: fmt.Sprint(listed), Read: s.read, List: func(context.Context) ([]search.Document, error) { return listed, nil }})
 }
 
 func note(id string, passages ...string) search.Document {

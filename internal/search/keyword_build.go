@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -41,8 +40,9 @@ func newKeywordBuilder() *keywordBuilder {
 	return &keywordBuilder{numbers: map[string]uint32{}, known: map[string][]uint32{}}
 }
 
-func buildKeywords(ctx context.Context, corpus Corpus, earlier *keywordIndex) (*keywordIndex, error) {
-	b, known := newKeywordBuilder(), termsIn(cmp.Or(earlier, &keywordIndex{}))
+// buildKeywords takes the usual length of a passage from the whole index, if this one is to lie on that.
+func buildKeywords(ctx context.Context, corpus Corpus, whole *keywordIndex, earlier []*keywordIndex) (*keywordIndex, error) {
+	b, known := newKeywordBuilder(), termsIn(largest(earlier))
 	// Growing by appending would copy these several times, and double the peak of memory.
 	room := len(known.countsOf) + len(known.countsOf)/20
 	b.terms.Values, b.counts = make([]uint32, 0, room), make([]uint8, 0, room)
@@ -60,6 +60,9 @@ func buildKeywords(ctx context.Context, corpus Corpus, earlier *keywordIndex) (*
 	})
 	if err != nil {
 		return nil, err
+	}
+	if whole != nil {
+		return b.invert(float32(max(len(whole.impacts), 1)) / float32(max(whole.passages(), 1))), nil
 	}
 	return b.invert(float32(len(b.terms.Values)) / float32(len(b.lengths))), nil
 }
@@ -134,7 +137,7 @@ func (b *keywordBuilder) number(term string) uint32 {
 // invert takes the usual length of a passage, in distinct terms.
 func (b *keywordBuilder) invert(usual float32) *keywordIndex {
 	x := b.index
-	x.ids.Sort()
+	x.IDs.Sort()
 	x.terms.Sort()
 	x.postings, x.counts = transpose(b.terms, b.counts, len(b.numbers))
 	norms := make([]float32, len(b.lengths))

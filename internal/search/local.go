@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"assay.example/assay/internal/derived"
-
 	"assay.example/assay/internal/search/embed"
 )
 
@@ -27,15 +26,15 @@ type Local struct {
 }
 
 type shelves struct {
-	keywords derived.Shelf[keywordIndex, *keywordIndex]
-	vectors  derived.Shelf[vectorIndex, *vectorIndex]
+	keywords derived.Layers[keywordIndex, *keywordIndex]
+	vectors  derived.Layers[vectorIndex, *vectorIndex]
 	table    derived.Shelf[storedTable, *storedTable]
 }
 
 func (l *Local) shelvesOf(name string) *shelves {
 	s, name := &shelves{}, strings.ToLower(name)
-	s.keywords.Dir, s.keywords.Name = l.Dir, name+".words"
-	s.vectors.Dir, s.vectors.Name, s.vectors.Impatient = l.Dir, name+".vectors", true
+	s.keywords.Place(l.Dir, name+".words", false)
+	s.vectors.Place(l.Dir, name+".vectors", true)
 	s.table.Dir, s.table.Name = l.Dir, name+".table"
 	stored, _ := l.shelves.LoadOrStore(name, s)
 	s, _ = stored.(*shelves)
@@ -60,12 +59,12 @@ func (l *Local) Update(ctx context.Context, corpus Corpus) error {
 		return nil
 	}
 	s := l.shelvesOf(corpus.Name)
-	if err := s.keywords.Update(ctx, corpus.Version, l.keywordBuilder(ctx, corpus)); err != nil {
+	if err := s.keywords.Update(ctx, l.keywordRecipe(ctx, corpus)); err != nil {
 		return err
 	}
 	model, err := l.Model(ctx)
 	if err == nil {
-		err = s.vectors.Update(ctx, corpus.Version+" "+model.ID, l.vectorBuilder(ctx, corpus, model, math.MaxInt))
+		err = s.vectors.Update(ctx, l.vectorRecipe(ctx, corpus, model, math.MaxInt))
 	}
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrNoVectors, err))
@@ -85,17 +84,18 @@ func (l *Local) Search(ctx context.Context, corpus Corpus, q Query) (*Result, er
 	return s.answer(ctx, l)
 }
 
-func (l *Local) readKeywords(ctx context.Context, corpus Corpus, use func(*keywordIndex)) error {
-	return l.shelvesOf(corpus.Name).keywords.Read(ctx, corpus.Version, l.keywordBuilder(ctx, corpus), func(x *keywordIndex) error {
-		use(x)
+func (l *Local) readKeywords(ctx context.Context, corpus Corpus, use func(keywords)) error {
+	return l.shelvesOf(corpus.Name).keywords.Read(ctx, l.keywordRecipe(ctx, corpus), func(layers []*keywordIndex) error {
+		use(keywordsIn(layers...))
 		return nil
 	})
 }
 
 func (l *Local) byKeyword(ctx context.Context, s *searching) (hits []Hit, err error) {
-	willDo := func(*keywordIndex) bool { return l.makesDo(ctx, s) }
-	err = l.shelvesOf(s.corpus.Name).keywords.ReadOrEarlier(ctx, s.corpus.Version, l.keywordBuilder(ctx, s.corpus), willDo, func(x *keywordIndex) error {
-		hits, s.result.Absent = x.search(s.phrase, s.query, s.depth)
+	willDo := func() bool { return l.makesDo(ctx, s) }
+	err = l.shelvesOf(s.corpus.Name).keywords.ReadOrEarlier(ctx, l.keywordRecipe(ctx, s.corpus), willDo, func(layers []*keywordIndex) error {
+		k := keywordsIn(layers...)
+		hits, s.result.Absent = k.search(s.phrase, k.rarityOf, s.query, s.depth)
 		return nil
 	})
 	return hits, err
@@ -114,40 +114,38 @@ func (l *Local) byMeaning(ctx context.Context, s *searching, others []Hit) ([]Hi
 }
 
 func (l *Local) searchVectors(ctx context.Context, s *searching, corpus Corpus, model *embed.Model, m meaning, others []Hit) (hits []Hit, err error) {
-	build := l.vectorBuilder(ctx, corpus, model, searchBudget)
-	willDo := func(earlier *vectorIndex) bool { return string(earlier.model) == model.ID && l.makesDo(ctx, s) }
-	err = l.shelvesOf(corpus.Name).vectors.ReadOrEarlier(ctx, corpus.Version+" "+model.ID, build, willDo, func(x *vectorIndex) error {
+	willDo := func() bool { return l.makesDo(ctx, s) }
+	err = l.shelvesOf(corpus.Name).vectors.ReadOrEarlier(ctx, l.vectorRecipe(ctx, corpus, model, searchBudget), willDo, func(layers []*vectorIndex) error {
 		switch {
 		case m.table != nil:
-			m.rarity = x.rarityOf
+			m.rarity = layers[0].rarityOf
 			m.vector = pool(m.table, m.tokens, m.rarity, make([]float32, m.table.Dimensions()))
-		case len(x.centre) > 0 && len(x.centre) != len(m.vector):
+		case slices.ContainsFunc(layers, func(x *vectorIndex) bool { return len(x.centre) > 0 && len(x.centre) != len(m.vector) }):
 			return errResized
-		case !model.Endpoint.OnMachine() && slices.Contains(x.scales, 0):
+		case !model.Endpoint.OnMachine() && slices.ContainsFunc(layers, func(x *vectorIndex) bool { return slices.Contains(x.scales, 0) }):
 			s.noteUnembedded()
 		}
-		if len(x.centre) > 0 {
-			hits = x.search(m, s.query, s.depth, others)
-		}
-		s.result.Model = model.Name
+		hits, s.result.Model = m.search(layers, s.query, s.depth, others), model.Name
 		return nil
 	})
 	return hits, err
 }
 
-func (l *Local) keywordBuilder(ctx context.Context, corpus Corpus) derived.Builder[*keywordIndex] {
-	return func(earlier *keywordIndex) (*keywordIndex, error) {
-		return buildKeywords(ctx, l.metered(corpus, "indexing"), earlier)
-	}
+func (l *Local) keywordRecipe(ctx context.Context, corpus Corpus) derived.Recipe[*keywordIndex] {
+	return Recipe(corpus, "", func(part Corpus, whole *keywordIndex, earlier []*keywordIndex) (*keywordIndex, error) {
+		return buildKeywords(ctx, l.metered(part, "indexing"), whole, earlier)
+	})
 }
 
-func (l *Local) vectorBuilder(ctx context.Context, corpus Corpus, model *embed.Model, budget int) derived.Builder[*vectorIndex] {
-	return func(earlier *vectorIndex) (*vectorIndex, error) {
+func (l *Local) vectorRecipe(ctx context.Context, corpus Corpus, model *embed.Model, budget int) derived.Recipe[*vectorIndex] {
+	return Recipe(corpus, model.ID, func(part Corpus, whole *vectorIndex, earlier []*vectorIndex) (*vectorIndex, error) {
 		if model.Table != nil {
-			return buildFromTable(ctx, l.metered(corpus, "embedding"), model, earlier)
+			return buildFromTable(ctx, l.metered(part, "embedding"), model, whole, largest(earlier))
+		} else if whole != nil {
+			earlier = append(earlier, whole)
 		}
-		return buildFromEndpoint(ctx, corpus, model, earlier, budget, l.advance)
-	}
+		return buildFromEndpoint(ctx, part, model, earlier, budget, l.advance)
+	})
 }
 
 func (l *Local) advance(activity string, done, total int64) {

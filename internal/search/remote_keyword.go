@@ -32,11 +32,12 @@ func (r *remoteSearch) weighTerms(ctx context.Context, s *searching) error {
 		r.inEngine[term], r.having[term] = census.Having[i], census.Having[i]
 	}
 	if r.listing.withholdsAny {
-		err = r.Local.readKeywords(ctx, r.listing.withheld(s.corpus), func(x *keywordIndex) {
-			total.Passages, total.Length = total.Passages+int64(len(x.boosts)), total.Length+int64(len(x.impacts))
+		err = r.Local.readKeywords(ctx, r.listing.withheld(s.corpus), func(k keywords) {
+			for _, layer := range k {
+				total.Passages, total.Length = total.Passages+int64(layer.size), total.Length+int64(len(layer.impacts))
+			}
 			for term := range r.having {
-				passages, _ := x.postingsOf(term)
-				r.having[term] += len(passages)
+				r.having[term] += k.having(term)
 			}
 		})
 	}
@@ -81,10 +82,8 @@ func (r *remoteSearch) byKeyword(ctx context.Context, s *searching) ([]Hit, erro
 	matches, err := r.find(ctx, s, table, r.probe(s.phrase, s.query.Newest), spare*s.depth)
 	withheld, notWithheld := []Hit(nil), s.phrase.identifiers
 	if err == nil && r.listing.withholdsAny {
-		err = r.Local.readKeywords(ctx, r.listing.withheld(s.corpus), func(x *keywordIndex) {
-			weighed := *x
-			weighed.whole = r.rarityOf
-			withheld, notWithheld = weighed.search(s.phrase, s.query, s.depth)
+		err = r.Local.readKeywords(ctx, r.listing.withheld(s.corpus), func(k keywords) {
+			withheld, notWithheld = k.search(s.phrase, r.rarityOf, s.query, s.depth)
 		})
 	}
 	if err != nil {
@@ -116,9 +115,7 @@ func (r *remoteSearch) order(s *searching, candidates []candidate) (hits []Hit, 
 		b.index.add(Document{ID: strconv.Itoa(i), Date: c.Date, Passages: []string{""}})
 		b.addPassage(*c.Document, c.passage)
 	}
-	x := b.invert(r.usualLength)
-	x.whole = r.rarityOf
-	hits, unseen = x.search(s.phrase, Query{PerDocument: 1, Newest: s.query.Newest}, s.depth)
+	hits, unseen = keywordsIn(b.invert(r.usualLength)).search(s.phrase, r.rarityOf, Query{PerDocument: 1, Newest: s.query.Newest}, s.depth)
 	for i, hit := range hits {
 		at, _ := strconv.Atoi(hit.ID)
 		hits[i].ID, hits[i].Passage = candidates[at].ID, candidates[at].passage

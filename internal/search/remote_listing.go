@@ -83,19 +83,3 @@ func (l *listing) withheld(corpus Corpus) Corpus {
 	}
 	return part
 }
-
-// EachOf yields those of some documents that exist, and stops at the first error.
-func (c Corpus) EachOf(ctx context.Context, ids []string, yield func(Document) error) error {
-	for some := range slices.Chunk(ids, readAtOnce) {
-		documents, err := c.Read(ctx, some)
-		if err != nil {
-			return err
-		}
-		for _, d := range documents {
-			if err := yield(d); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

@@ -6,6 +6,8 @@ package search
 import (
 	"context"
 	"time"
+
+	"assay.example/assay/internal/derived"
 )
 
 // Index searches corpora. What it keeps is derived, and may be thrown away.
@@ -29,16 +31,18 @@ type Corpus struct {
 	// Each yields every document once, and stops at the first error.
 	Each func(ctx context.Context, yield func(Document) error) error
 
-	// List and Read let a [Remote] follow the corpus a document at a time. List
-	// gives only the ID, Version and Restricted of each; Read gives those that exist, whole.
-	List func(ctx context.Context) ([]Document, error)
+	// Read gives those of some documents that exist.
 	Read func(ctx context.Context, ids []string) ([]Document, error)
+	// History, if set, lets a [Local] read only the documents that have changed.
+	History derived.History
+	// List lets a [Remote] do the same. It gives only the ID, Version and Restricted of each.
+	List func(ctx context.Context) ([]Document, error)
 }
 
 // Document is what a search finds a passage of.
 type Document struct {
 	ID string
-	// Version changes whenever the text or the date does. Only a [Remote] needs it.
+	// Version changes whenever the text or the date does. Only a corpus with a List needs it.
 	Version string
 	// Title counts as part of each passage.
 	Title    string

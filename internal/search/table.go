@@ -41,7 +41,7 @@ func (l *Local) Lookup(ctx context.Context, table Table, keys ...string) (map[st
 		stored.keys.Sort()
 		return stored, nil
 	}
-	found, willDo := map[string]string{}, func(*storedTable) bool { return table.Mirrored && l.anotherSyncs(ctx) }
+	found, willDo := map[string]string{}, func() bool { return table.Mirrored && l.anotherSyncs(ctx) }
 	return found, l.shelvesOf(table.Name).table.ReadOrEarlier(ctx, table.Version, build, willDo, func(stored *storedTable) error {
 		for _, key := range keys {
 			if at, ok := stored.keys.Find(key); ok {

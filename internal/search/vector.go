@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -44,14 +43,8 @@ func (x *vectorIndex) LayOut(c *derived.Codec) {
 	derived.Array(c, &x.digests)
 }
 
-const (
-	// shortlist is how many passages the scan of bits hands on.
-	shortlist = 2000
-	// A table's vectors of unrelated texts reach about this likeness.
-	chanceLikeness = 0.35
-	// maxAligned is how many of a query's tokens, the rarest, are compared one by one.
-	maxAligned = 16
-)
+// shortlist is how many passages the scan of bits hands on.
+const shortlist = 2000
 
 var blas gonum.Implementation
 
@@ -109,12 +102,12 @@ func (x *vectorIndex) appendBits(words []uint64, v []float32) []uint64 {
 }
 
 // nearest returns the admitted passages whose vectors are closest to v.
-func (x *vectorIndex) nearest(v []float32, q Query, limit int) []scored {
-	admitted, wanted := x.admitted(q), x.appendBits(nil, v)
+func (x *vectorIndex) nearest(v []float32, admitted []bool, q Query, limit int) []scored {
+	wanted := x.appendBits(nil, v)
 	// Distances are stored plus one, so that 0 is a passage that is out of the question.
 	distances, tally := make([]uint16, len(x.scales)), make([]int, len(x.centre)+2)
 	for passage, scale := range x.scales {
-		if scale == 0 || admitted != nil && !admitted[passage] {
+		if scale == 0 || !isAmong(admitted, passage) {
 			continue
 		}
 		distance := 1
@@ -135,79 +128,4 @@ func (x *vectorIndex) nearest(v []float32, q Query, limit int) []scored {
 		}
 	}
 	return x.best(scores, nil, limit, q.PerDocument)
-}
-
-// meaning is a query as a model sees it.
-type meaning struct {
-	vector []float32
-	// The rest is set for a model that runs in the process.
-	table  *embed.Table
-	tokens []uint32
-	rarity func(token uint32) float32
-}
-
-// search ranks the nearest passages, together with others that were found by keyword.
-func (x *vectorIndex) search(m meaning, q Query, limit int, others []Hit) []Hit {
-	candidates := x.nearest(m.vector, q, limit)
-	for _, other := range others {
-		s, found := x.locate(other)
-		if found && x.scales[s.passage] != 0 && !slices.ContainsFunc(candidates, func(c scored) bool { return c.passage == s.passage }) {
-			s.score = x.cosine(m.vector, s.passage)
-			candidates = append(candidates, s)
-		}
-	}
-	candidates = m.order(candidates, &x.tokens)
-	hits := make([]Hit, len(candidates))
-	for i, s := range candidates {
-		hits[i] = x.hit(s, Vector)
-	}
-	return hits
-}
-
-// order puts the likest candidates first. With a table it needs their tokens, and drops those that are alike only by chance.
-func (m meaning) order(candidates []scored, tokens *derived.Lists[uint32]) []scored {
-	if m.table != nil {
-		m.align(candidates, tokens)
-		candidates = slices.DeleteFunc(candidates, func(s scored) bool { return s.score < chanceLikeness })
-	}
-	slices.SortStableFunc(candidates, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	return candidates
-}
-
-// align refines the scores. A sum blurs a text's tokens, so each token of the
-// query is also set against the passage's token that is most like it.
-func (m meaning) align(candidates []scored, tokens *derived.Lists[uint32]) {
-	const alignedShare = 0.7
-	slices.SortStableFunc(m.tokens, func(a, b uint32) int { return cmp.Compare(m.rarity(b), m.rarity(a)) })
-	var asked [][]float32
-	var weights []float32
-	for _, token := range m.tokens[:min(len(m.tokens), maxAligned)] {
-		asked, weights = append(asked, normalise(slices.Clone(m.table.Vector(token)))), append(weights, m.rarity(token))
-	}
-	likeness, closest := map[uint32]*[maxAligned]float32{}, make([]float32, len(asked))
-	for c, s := range candidates {
-		clear(closest)
-		for _, token := range tokens.At(s.passage) {
-			like := likeness[token]
-			if like == nil {
-				like = likenessTo(asked, m.table.Vector(token))
-				likeness[token] = like
-			}
-			for i := range closest {
-				closest[i] = max(closest[i], like[i])
-			}
-		}
-		aligned := dot(closest, weights) / blas.Sasum(len(weights), weights, 1)
-		candidates[c].score = alignedShare*aligned + (1-alignedShare)*s.score
-	}
-}
-
-func likenessTo(units [][]float32, v []float32) *[maxAligned]float32 {
-	var like [maxAligned]float32
-	if length := float32(math.Sqrt(float64(dot(v, v)))); length > 0 {
-		for i, unit := range units {
-			like[i] = dot(unit, v) / length
-		}
-	}
-	return &like
 }

@@ -15,10 +15,11 @@ func embeddedText(d Document, passage int) string {
 	return strings.TrimSpace(d.Title + "\n" + d.Passages[passage])
 }
 
-// buildFromTable reads the corpus first, since a token's weight depends on all of it.
-func buildFromTable(ctx context.Context, corpus Corpus, model *embed.Model, earlier *vectorIndex) (*vectorIndex, error) {
+// buildFromTable reads the corpus first, since a token's weight depends on all of it. An
+// index that is to lie on a whole one takes the weights from that, so that their vectors compare.
+func buildFromTable(ctx context.Context, corpus Corpus, model *embed.Model, whole, earlier *vectorIndex) (*vectorIndex, error) {
 	x, table := &vectorIndex{model: []byte(model.ID)}, model.Table
-	if earlier == nil || string(earlier.model) != model.ID {
+	if string(earlier.model) != model.ID {
 		earlier = &vectorIndex{}
 	}
 	var tokens []uint32
@@ -39,12 +40,10 @@ func buildFromTable(ctx context.Context, corpus Corpus, model *embed.Model, earl
 	if err != nil {
 		return nil, err
 	}
-	having := make([]int, table.Size())
-	for _, token := range x.tokens.Values {
-		having[token]++
-	}
-	for _, count := range having {
-		x.rarities = append(x.rarities, rarity(count, x.passages()))
+	if whole != nil {
+		x.rarities = slices.Clone(whole.rarities)
+	} else {
+		x.weighTokens(table)
 	}
 	x.allocate(table.Dimensions())
 	v := make([]float32, table.Dimensions())
@@ -57,6 +56,16 @@ func buildFromTable(ctx context.Context, corpus Corpus, model *embed.Model, earl
 	return x.finish(), nil
 }
 
+func (x *vectorIndex) weighTokens(table *embed.Table) {
+	having := make([]int, table.Size())
+	for _, token := range x.tokens.Values {
+		having[token]++
+	}
+	for _, count := range having {
+		x.rarities = append(x.rarities, rarity(count, x.passages()))
+	}
+}
+
 var (
 	errBehind  = errors.New("too many passages have no vector yet; run `assay search --reindex`")
 	errResized = errors.New("the embeddings endpoint's vectors changed in length; if its model was replaced, delete the home's index folder")
@@ -64,8 +73,8 @@ var (
 
 // buildFromEndpoint asks only for the vectors that an earlier version lacks, and
 // only if those are no more than budget. If the server fails, it returns what it has.
-func buildFromEndpoint(ctx context.Context, corpus Corpus, model *embed.Model, earlier *vectorIndex, budget int, progress embed.Progress) (*vectorIndex, error) {
-	x, known := &vectorIndex{model: []byte(model.ID)}, earlier.byDigest(model)
+func buildFromEndpoint(ctx context.Context, corpus Corpus, model *embed.Model, earlier []*vectorIndex, budget int, progress embed.Progress) (*vectorIndex, error) {
+	x, known := &vectorIndex{model: []byte(model.ID)}, byDigest(earlier, model)
 	var lacking []int
 	var texts []string
 	err := corpus.Each(ctx, func(d Document) error {
@@ -86,13 +95,15 @@ func buildFromEndpoint(ctx context.Context, corpus Corpus, model *embed.Model, e
 	if err != nil {
 		return nil, err
 	}
-	if x.allocate(0); len(known) > 0 {
-		x.allocate(len(earlier.centre))
+	x.allocate(0)
+	for _, old := range known {
+		x.allocate(len(old.centre))
+		break
 	}
 	for passage, digest := range x.digests {
 		if old, found := known[digest]; found {
-			copy(x.valuesOf(passage), earlier.valuesOf(old))
-			x.scales[passage] = earlier.scales[old]
+			copy(x.valuesOf(passage), old.valuesOf(old.passage))
+			x.scales[passage] = old.scales[old.passage]
 		}
 	}
 	done := 0
@@ -131,13 +142,21 @@ func digestOf(text string) uint64 {
 	return digest.Sum64()
 }
 
+type embedded struct {
+	*vectorIndex
+	passage int
+}
+
 // byDigest finds the passages that have a vector from a model.
-func (x *vectorIndex) byDigest(model *embed.Model) map[uint64]int {
-	known := map[uint64]int{}
-	if x != nil && string(x.model) == model.ID {
+func byDigest(indexes []*vectorIndex, model *embed.Model) map[uint64]embedded {
+	known := map[uint64]embedded{}
+	for _, x := range indexes {
+		if string(x.model) != model.ID {
+			continue
+		}
 		for passage, digest := range x.digests {
 			if x.scales[passage] != 0 {
-				known[digest] = passage
+				known[digest] = embedded{x, passage}
 			}
 		}
 	}
@@ -168,8 +187,8 @@ func quantise(values []int8, v []float32) (scale float32) {
 
 // finish derives the bits from the bytes.
 func (x *vectorIndex) finish() *vectorIndex {
-	x.ids.Sort()
-	v, embedded := make([]float32, len(x.centre)), 0
+	x.IDs.Sort()
+	v, count := make([]float32, len(x.centre)), 0
 	restore := func(passage int) []float32 {
 		scale := x.scales[passage]
 		for i, value := range x.valuesOf(passage) {
@@ -179,11 +198,11 @@ func (x *vectorIndex) finish() *vectorIndex {
 	}
 	for passage, scale := range x.scales {
 		if scale != 0 {
-			embedded++
+			count++
 			blas.Saxpy(len(v), 1, restore(passage), 1, x.centre, 1)
 		}
 	}
-	blas.Sscal(len(v), 1/float32(max(embedded, 1)), x.centre, 1)
+	blas.Sscal(len(v), 1/float32(max(count, 1)), x.centre, 1)
 	x.bits = make([]uint64, 0, len(x.scales)*x.wordsPerVector())
 	for passage := range x.scales {
 		x.bits = x.appendBits(x.bits, restore(passage))

@@ -14,15 +14,7 @@ import (
 // Corpus is the reports, for search. It has no version until a first one is stored.
 func (s Store) Corpus(ctx context.Context) (search.Corpus, error) {
 	stamp, err := s.Stamp(ctx)
-	corpus := search.Corpus{Name: "reports", Version: stamp, List: s.listDocuments, Read: s.readDocuments}
-	corpus.Each = func(ctx context.Context, yield func(search.Document) error) error {
-		all, err := s.IDs(ctx, Filter{})
-		if err != nil {
-			return err
-		}
-		return corpus.EachOf(ctx, all, yield)
-	}
-	return corpus, err
+	return search.ByListing(search.Corpus{Name: "reports", Version: stamp, List: s.listDocuments, Read: s.readDocuments}), err
 }
 
 // edition is what tells whether an index has a report as it is now. The report's
@@ -47,7 +39,7 @@ func (e *edition) document() search.Document {
 }
 
 func (s Store) listDocuments(ctx context.Context) (all []search.Document, err error) {
-	err = db.Each(ctx, s.DB, `SELECT `+editionColumns+` FROM reports r`, nil, func(rows *sql.Rows) error {
+	err = db.Each(ctx, s.DB, `SELECT `+editionColumns+` FROM reports r`+newestFirst, nil, func(rows *sql.Rows) error {
 		var e edition
 		err := rows.Scan(e.columns()...)
 		all = append(all, e.document())

@@ -32,7 +32,7 @@ var List = &feed.Feed{
 	Probe:  latestRelease,
 	Fetch:  fetchList,
 	Import: importList,
-	Finish: buildIndexes,
+	Finish: finish,
 }
 
 func importList(u *feed.Update, f *feed.File) error {

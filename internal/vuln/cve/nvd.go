@@ -32,7 +32,7 @@ var NVD = &feed.Feed{
 	Probe:  nvdFiles + "modified.meta",
 	Fetch:  fetchNVD,
 	Import: importNVD,
-	Finish: buildIndexes,
+	Finish: finish,
 }
 
 // The state holds, for each file that was imported, its digest under "sha256 NAME".

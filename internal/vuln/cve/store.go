@@ -18,7 +18,7 @@ const (
 		number INTEGER NOT NULL, product TEXT NOT NULL, vendor TEXT NOT NULL, applicability TEXT NOT NULL
 	);
 	CREATE INDEX products_by_cve ON products (number);
-	CREATE TABLE search_aids (number INTEGER PRIMARY KEY, published TEXT NOT NULL, sites INTEGER NOT NULL, keywords TEXT NOT NULL);`
+	CREATE TABLE search_aids (number INTEGER PRIMARY KEY, published TEXT NOT NULL, sites INTEGER NOT NULL, keywords TEXT NOT NULL);` + historySchema
 	count = `SELECT count(*) FROM cves`
 )
 
@@ -26,10 +26,15 @@ const (
 func save(u *feed.Update, d *Detail) {
 	revision, storedRevision := feed.Revision(d.Modified)
 	var number, known int64
-	if u.Lookup(`SELECT number, revision FROM cves WHERE id = ?`, []any{d.ID}, &number, &known) {
-		if revision < known {
-			return
-		}
+	isStored := u.Lookup(`SELECT number, revision FROM cves WHERE id = ?`, []any{d.ID}, &number, &known)
+	if isStored && revision < known {
+		return
+	}
+	searched := d.searchRow(storedRevision)
+	if u.Patching() {
+		noteChange(u, searched)
+	}
+	if isStored {
 		remove(u, number)
 	}
 	record := d.Record
@@ -40,7 +45,7 @@ func save(u *feed.Update, d *Detail) {
 	for _, a := range d.Products {
 		u.Exec(`INSERT INTO products VALUES (?, ?, ?, ?)`, number, product.Key(a.Product), product.Key(a.Vendor), db.JSON(a))
 	}
-	u.Exec(`INSERT INTO search_aids VALUES (?, ?, ?, ?)`, number, d.Published, d.citingSites(), d.keywords())
+	u.Exec(`INSERT INTO search_aids VALUES (?, ?, ?, ?)`, number, d.Published, searched.Citations, searched.Keywords)
 }
 
 func remove(u *feed.Update, number int64) {
@@ -51,8 +56,10 @@ func remove(u *feed.Update, number int64) {
 }
 
 // A first import builds its indexes in one go, which is much faster.
-func buildIndexes(u *feed.Update) error {
-	if !u.Patching() {
+func finish(u *feed.Update) error {
+	if u.Patching() {
+		notePatch(u)
+	} else {
 		u.Exec(`CREATE INDEX products_by_name ON products (product, vendor)`)
 		u.Exec(`CREATE INDEX search_aids_by_day ON search_aids (published)`)
 	}

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"assay.example/assay/internal/db"
+	"assay.example/assay/internal/derived"
 	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/search"
 	"assay.example/assay/internal/vuln/cve"
 	"assay.example/assay/internal/vuln/exploit"
 	"assay.example/assay/internal/vuln/kev"
@@ -28,8 +30,20 @@ const (
 )
 
 // learn returns each nickname as JSON, by its key.
-func learn(ctx context.Context, view *feed.View) (map[string]string, error) {
-	c, err := takeCensus(ctx, view)
+func learn(ctx context.Context, view *feed.View, dir string) (learnt map[string]string, _ error) {
+	var surveys derived.Layers[survey, *survey]
+	surveys.Place(dir, "descriptions", false)
+	defer surveys.Close()
+	recipe := search.Recipe(cve.Descriptions(ctx, view), rules, func(part search.Corpus, _ *survey, _ []*survey) (*survey, error) { return takeSurvey(ctx, part) })
+	err := surveys.Read(ctx, recipe, func(layers []*survey) (err error) {
+		learnt, err = learnFrom(ctx, view, layers)
+		return err
+	})
+	return learnt, err
+}
+
+func learnFrom(ctx context.Context, view *feed.View, layers []*survey) (map[string]string, error) {
+	c, err := takeCensus(ctx, view, layers)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"assay.example/assay/internal/derived"
 	"assay.example/assay/internal/feed"
-	"assay.example/assay/internal/lazy"
 	"assay.example/assay/internal/search"
 	"assay.example/assay/internal/vuln/cve"
 	"assay.example/assay/internal/vuln/exploit"
@@ -35,16 +35,10 @@ type mention struct {
 
 // census holds the possible names, by key.
 type census struct {
-	names map[string]*usage
-	// described counts the descriptions that use each word.
-	described    map[string]*tally
+	names        map[string]*usage
+	surveys      []surveyed
 	descriptions int
 }
-
-// tally has the number of the last description that it counted, so that each counts once.
-type tally struct{ count, last int }
-
-func (c *census) describedWith(word string) int { return cmp.Or(c.described[word], &tally{}).count }
 
 // label is the text of one exploit or repository.
 type label struct {
@@ -53,24 +47,22 @@ type label struct {
 	prose, slug string
 }
 
-var declaration = lazy.Regexp(`(?:\baka|a\.k\.a\.?|known as|referred to as|dubbed|moniker of),? (?:the |an? )?["'“]([^"'”]{4,30})["'”]|` +
-	`(?:\baka|known as|dubbed|part of) (?:the|an?) ([A-Z]\w+(?: [A-Z]\w+)?) (?:bug|attack|issue|exploit chain)|moniker of (\w+(?: [A-Z]\w+)?)`)
-
-// The pattern is too slow to try on every description.
-var declarationHints = []string{"aka", "a.k.a", "known as", "referred to as", "dubbed", "moniker", "part of the"}
-
-func takeCensus(ctx context.Context, view *feed.View) (*census, error) {
-	c := &census{names: map[string]*usage{}, described: map[string]*tally{}}
-	err := cve.EachCurrent(ctx, view, func(d search.Document) error {
-		c.readDescription(mention{cve: d.ID, source: cve.NVD.Name}, d.Passages[0])
-		return ctx.Err()
-	})
+// takeCensus takes the layers of the survey of the CVEs' descriptions.
+func takeCensus(ctx context.Context, view *feed.View, layers []*survey) (*census, error) {
+	c := &census{names: map[string]*usage{}}
+	for i, layer := range layers {
+		c.addSurvey(cve.NVD.Name, layer, derived.Replaced(layers, i))
+	}
+	exploited, err := takeSurvey(ctx, search.Corpus{Each: func(ctx context.Context, yield func(search.Document) error) (err error) {
+		for _, entry := range kev.All(ctx, view) {
+			err = cmp.Or(err, yield(search.Document{ID: entry.CVE, Passages: []string{entry.Description}}))
+		}
+		return err
+	}})
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range kev.All(ctx, view) {
-		c.readDescription(mention{cve: entry.CVE, source: kev.Feed.Name}, entry.Description)
-	}
+	c.addSurvey(kev.Feed.Name, exploited, nil)
 	var labels []label
 	for _, index := range exploit.Feeds {
 		for _, l := range exploit.Labels(ctx, view, index) {
@@ -94,25 +86,6 @@ func takeCensus(ctx context.Context, view *feed.View) (*census, error) {
 		c.count(l)
 	}
 	return c, cve.Unreadable(ctx, view, Feeds...)
-}
-
-func (c *census) readDescription(m mention, text string) {
-	c.descriptions++
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isBetweenWords) {
-		t := c.described[word]
-		if t == nil {
-			t = &tally{}
-			c.described[strings.Clone(word)] = t
-		}
-		if t.last != c.descriptions {
-			t.count, t.last = t.count+1, c.descriptions
-		}
-	}
-	if slices.ContainsFunc(declarationHints, func(hint string) bool { return strings.Contains(text, hint) }) {
-		for _, groups := range declaration().FindAllStringSubmatch(text, -1) {
-			c.declare(m, strings.Join(groups[1:], ""))
-		}
-	}
 }
 
 func (c *census) readLabel(index *feed.Feed, l exploit.Label) label {

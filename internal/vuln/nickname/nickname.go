@@ -45,7 +45,7 @@ const rules = "2"
 
 // Find returns the nicknames in a text, in its order. It fetches nothing and loads no model.
 func Find(ctx context.Context, view *feed.View, index *search.Local, text string) (found []Nickname, err error) {
-	table := search.Table{Name: "nicknames", Version: rules, Mirrored: true, Build: func(ctx context.Context) (map[string]string, error) { return learn(ctx, view) }}
+	table := search.Table{Name: "nicknames", Version: rules, Mirrored: true, Build: func(ctx context.Context) (map[string]string, error) { return learn(ctx, view, index.Dir) }}
 	for _, f := range Feeds {
 		info, _ := view.Info(ctx, f)
 		table.Version += " " + info.Build
