@@ -19,7 +19,7 @@ var correlationTemplate = template{
 		yesOrNo := slices.Contains([]string{"does", "do", "did", "is", "are", "was", "has", "have"}, strings.ToLower(strings.Fields(q.text)[0]))
 		return len(q.subjects) == 2 && (q.subjects[0].kinds != nil || q.subjects[1].kinds != nil) &&
 			(yesOrNo || q.subjects[0].is(graph.Tactic) || q.subjects[1].is(graph.Tactic) ||
-				slices.ContainsFunc([]string{"connect", "relat", "link", "common", "overlap", "share", "compare", "same", "how does"}, relates))
+				slices.ContainsFunc([]string{"connect", "relat", "link", "common", "overlap", "share", "compar", "differ", " vs", "versus", "same", "how does"}, relates))
 	},
 	plan: func(q *question) []lookup {
 		lookups := planEntities(q)
@@ -91,6 +91,9 @@ func writeCorrelation(a *answer) {
 	}
 	for _, c := range common {
 		a.item(c.cite, "%s", c.text)
+	}
+	if a.has("compare", "comparison", "differ", "difference", "differences", "versus", "vs") {
+		a.writeDifferences(left, right)
 	}
 }
 

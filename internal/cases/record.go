@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"assay.example/assay/internal/cases/intake"
@@ -42,8 +43,10 @@ func (s Store) Note(ctx context.Context, id string, n Note) (*Change, error) {
 	if n.Verdict == "" && (n.On == nil || n.Concludes) {
 		return nil, fault.Invalid("give a --verdict; info records the finding and leaves the score as it is")
 	}
-	if _, ok := investigation.ParseTime(n.OccurredAt); !ok && n.OccurredAt != "" {
-		return nil, fault.Invalid("%.40q is no time with its date; write it as 2030-01-31 09:14", n.OccurredAt)
+	if at, ok := lastOccurrence(n.OccurredAt, time.Now()); ok {
+		n.OccurredAt = at.Format(time.RFC3339)
+	} else if _, ok := investigation.ParseTime(n.OccurredAt); !ok && n.OccurredAt != "" {
+		return nil, fault.Invalid("%.40q is no time; write it as 09:14 or 2030-01-31 09:14", n.OccurredAt)
 	}
 	f := n.Operation
 	if f.Op, f.Ref, f.Confidence = investigation.AddFinding, "note", &n.Certainty; n.Concludes {
@@ -72,6 +75,20 @@ func (s Store) Note(ctx context.Context, id string, n Note) (*Change, error) {
 		}
 		return c.recordTyped(w, batch)
 	})
+}
+
+// lastOccurrence reads a time with no date as the one in the last 24 hours.
+func lastOccurrence(clock string, now time.Time) (time.Time, bool) {
+	const day = 24 * time.Hour
+	at, ok := investigation.ParseTime(now.UTC().Format(time.DateOnly) + " " + strings.TrimSpace(clock))
+	if !ok || strings.TrimSpace(clock) == "" {
+		return at, false
+	}
+	// A zone can put it on either side of today.
+	for at = at.Add(day); at.After(now); {
+		at = at.Add(-day)
+	}
+	return at, true
 }
 
 // ruleFor makes an id of a note's words. The same words at another time are another finding.

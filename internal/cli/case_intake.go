@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"assay.example/assay/internal/cases"
 	"assay.example/assay/internal/cases/intake"
 	"assay.example/assay/internal/intel/tlp"
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/toolset"
 	"assay.example/assay/investigation"
 )
@@ -64,6 +66,23 @@ func (s *invocation) newCaseCommand() *cobra.Command {
 	command.Flags().StringVar(&title, "title", "", "by default, the mail's subject or the alert's name")
 	flags.addTo(command)
 	return command
+}
+
+func (s *invocation) openCaseFromHits(ctx context.Context, id string, hits []string, enrich bool) error {
+	if hits == nil {
+		s.warn("there is no hit, so no case was opened")
+		return nil
+	}
+	material, err := intake.Read("hits.txt", []byte(strings.Join(hits, "\n")))
+	if err != nil {
+		return err
+	}
+	title := plain.Count(len(hits), "hit") + " of a look-up"
+	change, err := s.app.Env.NewCase(ctx, id, title, toolset.Intake{Name: "a look-up", Material: material, Enrich: enrich})
+	if err == nil {
+		s.warn("opened a case from %s; see `assay case show %s`", title, change.Case.ID)
+	}
+	return err
 }
 
 func (s *invocation) addToCaseCommand() *cobra.Command {

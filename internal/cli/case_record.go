@@ -26,7 +26,7 @@ func (s *invocation) recordCommand() *cobra.Command {
 	flags.BoolVar(&note.Concludes, "conclusion", false, "with --finding: move the total to the verdict's band, and add nothing to it")
 	flags.StringVar((*string)(&note.Verdict), "verdict", "", "safe, info, notable, suspicious or malicious")
 	flags.StringArrayVar(&note.On, "on", nil, "an observable that it is about: a key, a `value`, or TYPE=VALUE such as user=clerk; may be repeated")
-	flags.StringVar(&note.OccurredAt, "at", "", "when it happened, such as \"2030-01-31 09:14\"; UTC unless it gives a zone")
+	flags.StringVar(&note.OccurredAt, "at", "", "when it happened, such as \"2030-01-31 09:14\", or 09:14 for the last time that it was; UTC unless it gives a zone")
 	flags.StringVar((*string)(&note.Tactic), "tactic", "", "its ATT&CK tactic, such as credential-access")
 	flags.StringVar(&note.Comment, "comment", "", "more about it")
 	flags.StringVar(&note.RuleID, "rule", "", "its `id`, by default made from its words; to use one again is to correct that finding")

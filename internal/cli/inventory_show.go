@@ -3,11 +3,9 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/toolset"
 	"assay.example/assay/internal/vuln/export"
@@ -58,16 +56,10 @@ func (s *invocation) showAssetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			at, err := time.Parse(time.DateOnly, day)
-			if err == nil {
-				at = at.AddDate(0, 0, 1)
-			} else if day != "" {
-				return fault.Invalid("%.40q is not a day, such as 2024-01-31", day)
-			}
 			if err := flags.checkOutputs(nil); err != nil {
 				return err
 			}
-			asset, r, err := s.app.Env.AssetReport(command.Context(), args[0], at)
+			asset, r, err := s.app.Env.AssetReport(command.Context(), args[0], day)
 			if err != nil {
 				return err
 			}

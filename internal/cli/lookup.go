@@ -18,11 +18,12 @@ import (
 
 func (s *invocation) lookupCommand() *cobra.Command {
 	var outside, details bool
+	var caseID string
 	command := &cobra.Command{
 		Use:     "lookup [VALUE|FILE]...",
 		Short:   "Get a verdict on addresses, domains, URLs and hashes",
 		Long:    "Look values up in the mirrored and imported sources. They may be defanged, and may\nbe lines of a log. With no value, or -, they are read from standard input.",
-		Example: "  assay lookup 198.51.100.7 'hxxps://bad[.]example/login'\n  assay lookup < firewall.log\n  assay lookup bad.example --enrich",
+		Example: "  assay lookup 198.51.100.7 'hxxps://bad[.]example/login'\n  assay lookup --case fw-0131 < firewall.log\n  assay lookup bad.example --enrich",
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				args = []string{"-"}
@@ -38,11 +39,16 @@ func (s *invocation) lookupCommand() *cobra.Command {
 			if result.Blind && result.Counts[indicator.Unknown] > 0 {
 				s.exitCode = exitCannotAssess
 			}
-			return s.print(result, func(p *plain.Page) { writeLookup(p, result, details) })
+			// The verdicts are shown even if the case cannot be opened.
+			if err := s.print(result, func(p *plain.Page) { writeLookup(p, result, details) }); err != nil || caseID == "" {
+				return err
+			}
+			return s.openCaseFromHits(command.Context(), caseID, result.Hits(), outside)
 		},
 	}
 	command.Flags().BoolVar(&outside, "enrich", false, "also ask the providers that are configured")
 	command.Flags().BoolVar(&details, "details", false, "show the reasons and claims of every value, however many there are")
+	command.Flags().StringVar(&caseID, "case", "", "open a case with this `id` from the malicious and the suspicious values")
 	return command
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/plain"
@@ -62,6 +61,7 @@ type ReportInput struct {
 	Asset  string `json:"asset,omitempty" max:"200" jsonschema:"An asset's name, in place of a run"`
 	Format string `json:"format,omitempty" default:"json" enum:"json markdown text sarif openvex" jsonschema:"The file's format"`
 	Author string `json:"author,omitempty" max:"200" jsonschema:"Who issues an OpenVEX document"`
+	toolset.AsOf
 }
 
 func (x Exporter) report(ctx context.Context, w io.Writer, in ReportInput) (tool.Export, error) {
@@ -81,8 +81,10 @@ func (x Exporter) findReport(ctx context.Context, in ReportInput) (*report.Repor
 	if (in.Run == "") == (in.Asset == "") {
 		return nil, fault.Invalid("give either a run or an asset")
 	} else if in.Asset != "" {
-		_, r, err := x.Env.AssetReport(ctx, in.Asset, time.Time{})
+		_, r, err := x.Env.AssetReport(ctx, in.Asset, in.At)
 		return r, err
+	} else if in.At != "" {
+		return nil, fault.Invalid("only an asset can be taken as it was on a day")
 	}
 	run, err := runs.Find(ctx, x.Env.Workspace, in.Run)
 	if err != nil {

@@ -33,7 +33,7 @@ type NoteInput struct {
 	Verdict    investigation.Verdict `json:"verdict,omitempty" max:"20" jsonschema:"Safe, info, notable, suspicious or malicious"`
 	Conclusion bool                  `json:"conclusion,omitzero" jsonschema:"Move the total to the verdict's band, and add nothing to it"`
 	On         []string              `json:"on,omitempty" max:"100" jsonschema:"The observables that it is about: keys, values, or TYPE=VALUE such as user=clerk"`
-	At         string                `json:"at,omitempty" max:"50" jsonschema:"When it happened, such as 2030-01-31 09:14; UTC unless it gives a zone"`
+	At         string                `json:"at,omitempty" max:"50" jsonschema:"When it happened, such as 2030-01-31 09:14, or 09:14 for the last time that it was; UTC unless it gives a zone"`
 	Tactic     investigation.Tactic  `json:"tactic,omitempty" max:"50" jsonschema:"Its ATT&CK tactic, such as credential-access"`
 	Comment    string                `json:"comment,omitempty" jsonschema:"More about it"`
 	Rule       string                `json:"rule,omitempty" max:"200" jsonschema:"Its id, by default made from its words; to use one again is to correct that finding"`

@@ -26,6 +26,14 @@ func indicatorTools(env *Env) tool.Catalogue {
 	}, env.lookUpPage)}
 }
 
+// wholeLookupTool is for programs: each page of ioc_lookup costs as much as the whole, which is too large for a model.
+func wholeLookupTool(env *Env) *tool.Tool {
+	return tool.New(tool.Spec{
+		Name: "ioc_lookup_all", Toolset: tool.Exports, MaxInput: 8 << 20, MaxResult: tool.MaxExport,
+		Description: "Look values up as ioc_lookup does, and give every result at once.",
+	}, func(ctx context.Context, in LookupValues) (*LookupResult, error) { return env.Lookup(ctx, in.Values, false) })
+}
+
 // IndicatorFeeds lists the feeds that a look-up reads.
 var IndicatorFeeds = append(slices.Clone(ingest.Feeds), misp.WarningLists)
 
@@ -42,9 +50,14 @@ func (e *Env) indicatorsIn(ctx context.Context, view *feed.View, feeds []*feed.F
 	return indicator.Reader{Reader: source.NewReader(ctx, view, e.Workspace, feeds), Now: time.Now(), Frozen: e.Config.MaxAge == 0}
 }
 
-// LookupInput is values, or text that holds them.
-type LookupInput struct {
+// LookupValues is values, or text that holds them.
+type LookupValues struct {
 	Values []string `json:"values" min:"1" max:"100000" jsonschema:"Values, defanged or not. An item may also be a line of a log, or several values"`
+}
+
+// LookupInput asks for a page of their results.
+type LookupInput struct {
+	LookupValues
 	tool.Paging
 }
 
@@ -58,6 +71,16 @@ type LookupResult struct {
 	Unread []string `json:"unread,omitempty"`
 	tool.Page
 	Reach
+}
+
+// Hits returns the malicious and the suspicious values.
+func (r *LookupResult) Hits() (values []string) {
+	for _, l := range r.Results {
+		if l.Verdict == indicator.Malicious || l.Verdict == indicator.Suspicious {
+			values = append(values, l.Value)
+		}
+	}
+	return values
 }
 
 // LookedUp is a value's verdict, and what bears on it.

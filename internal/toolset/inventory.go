@@ -132,8 +132,14 @@ func (e *Env) RemoveAsset(ctx context.Context, name string) (inventory.Asset, er
 
 var errNoComponents = errors.New("no components")
 
-// AssetReport triages an asset in full, with the inputs that it has or, unless the time is zero, had then.
-func (e *Env) AssetReport(ctx context.Context, name string, at time.Time) (inventory.Asset, *report.Report, error) {
+// AssetReport triages an asset in full, with the inputs that it has or, unless the day is empty, had at the end of that.
+func (e *Env) AssetReport(ctx context.Context, name, day string) (inventory.Asset, *report.Report, error) {
+	at, err := time.Parse(time.DateOnly, day)
+	if err == nil {
+		at = at.AddDate(0, 0, 1)
+	} else if day != "" {
+		return inventory.Asset{}, nil, fault.Invalid("%.40q is not a day, such as 2024-01-31", day)
+	}
 	store, err := e.Inventory(ctx)
 	if err != nil {
 		return inventory.Asset{}, nil, err
@@ -152,6 +158,9 @@ func (e *Env) AssetReport(ctx context.Context, name string, at time.Time) (inven
 	view := e.Mirror.View()
 	defer view.Close()
 	r, err := Triage(ctx, view, request)
+	if err == nil && day != "" {
+		r.Notes = append(r.Notes, "These are the components that it had at the end of "+day+" UTC, judged by today's feeds.")
+	}
 	return asset, r, err
 }
 

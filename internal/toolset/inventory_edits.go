@@ -163,12 +163,23 @@ type AssetResult struct {
 	Report *TriageResult `json:"report,omitempty"`
 }
 
-func (e *Env) getAsset(ctx context.Context, in AssetPage) (*AssetResult, error) {
+// AsOf is the part of an input that asks for an asset as it was.
+type AsOf struct {
+	At string `json:"at,omitempty" max:"10" jsonschema:"Take the components that the asset had at the end of this day, such as 2024-01-31, with today's feeds"`
+}
+
+// AssetInput asks for a page of an asset's triage.
+type AssetInput struct {
+	AssetPage
+	AsOf
+}
+
+func (e *Env) getAsset(ctx context.Context, in AssetInput) (*AssetResult, error) {
 	pager, err := tool.NewPager(in.Paging)
 	if err != nil {
 		return nil, err
 	}
-	asset, r, err := e.AssetReport(ctx, in.Asset, time.Time{})
+	asset, r, err := e.AssetReport(ctx, in.Asset, in.At)
 	if errors.Is(err, errNoComponents) {
 		return &AssetResult{Asset: asset}, nil
 	} else if err != nil {

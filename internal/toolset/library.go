@@ -8,7 +8,7 @@ import (
 	"assay.example/assay/internal/tool"
 )
 
-// Library returns the operations that add and retract reports, sources and the user's own lists.
+// Library returns the operations that add and retract reports, sources and the user's own lists, and look values up in them.
 // Refresh brings all that is derived from them up to date.
 func Library(env *Env, refresh Following) tool.Catalogue {
 	const group = "library"
@@ -36,6 +36,7 @@ func Library(env *Env, refresh Following) tool.Catalogue {
 		tool.New(decides("restore_source", "Bring back a mirrored or built-in source that was retracted."), l.restoreSource),
 		tool.New(tool.Spec{Name: "list_declared", Toolset: group, Description: "List our own domains, ranges and people, or the allow-list."}, env.listDeclared),
 		tool.New(declare, env.declare), tool.New(undeclare, env.undeclare),
+		wholeLookupTool(env),
 	}
 }
 

@@ -27,6 +27,11 @@ test("an asset is added, changed, excused and removed", async ({ page, visit }) 
   await expect(page.getByRole("region", { name: "What changed" })).toContainText("2.4.51");
   await expectAccessible(page);
 
+  await page.getByLabel("Components as of").fill("2020-01-01");
+  await expect(page.getByText("Nothing was known of what it ran then")).toBeVisible();
+  await page.getByLabel("Components as of").fill("2999-01-01");
+  await expect(page.getByText("at the end of 2999-01-01")).toBeVisible();
+
   await page.getByRole("button", { name: "Remove" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
   await expect(page.getByRole("table", { name: "Assets" })).not.toContainText("edge");

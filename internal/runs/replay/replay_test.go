@@ -96,7 +96,7 @@ func TestAVerdictThatItsEvidenceDoesNotGiveDiffers(t *testing.T) {
 	cisa := evidence(t, a, "triage", toolset.TriageInput{Query: "CVE-2021-44228", Options: triage.Options{Policy: "cisa"}})
 	accepted := evidence(t, a, "triage", toolset.TriageInput{Query: text, Risks: risk("act", "2999-01-01"), Options: gate})
 	known := evidence(t, a, "triage", toolset.TriageInput{Query: "CVE-2021-44228", Baseline: string(plain.Result), Options: gate})
-	looked := evidence(t, a, "ioc_lookup", toolset.LookupInput{Values: []string{"203.0.113.70", "https://www.google.com/url?q=https://login.tidewater-pay.example/sso"}})
+	looked := evidence(t, a, "ioc_lookup", toolset.LookupValues{Values: []string{"203.0.113.70", "https://www.google.com/url?q=https://login.tidewater-pay.example/sso"}})
 	testkit.Must(t, os.RemoveAll(a.Config.MirrorDir()))
 	if r := replayed(t, a, plain, cisa, accepted, known, looked); r.Outcome != replay.Same || !strings.Contains(db.JSON(r), "malicious wrapped") {
 		t.Fatalf("%+v", r)

@@ -34,7 +34,7 @@ func (s *study) indicators() error {
 	if len(held) == 0 {
 		return nil
 	}
-	looked, id, err := look[*toolset.LookupResult](s, "ioc_lookup", toolset.LookupInput{Values: slices.Sorted(maps.Keys(held)), Paging: tool.Paging{Limit: tool.MaxLimit}})
+	looked, id, err := look[*toolset.LookupResult](s, "ioc_lookup", toolset.LookupInput{LookupValues: toolset.LookupValues{Values: slices.Sorted(maps.Keys(held))}, Paging: tool.Paging{Limit: tool.MaxLimit}})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { useAllowed, useWrite } from "../../api/hooks";
+import { call } from "../../api/transport";
 import type { Result } from "../../api/types";
 import { navigate } from "../../shell/location";
 import { defang, defangText } from "../../text/defang";
@@ -14,7 +15,6 @@ import { Notice } from "../../ui/states";
 import { Table, type Column } from "../../ui/Table";
 import { Indicator, Quote, Sources } from "../../ui/text";
 import { caseAddress, freshID } from "../cases/parts";
-import { lookUp } from "./lookUpAll";
 import { Opinions } from "./Opinions";
 
 type Looked = Result<"ioc_lookup">["results"][number];
@@ -22,7 +22,7 @@ type Looked = Result<"ioc_lookup">["results"][number];
 const verdicts = ["malicious", "suspicious", "unknown", "benign"];
 
 export function Lookup() {
-  const looking = useMutation({ mutationFn: lookUp });
+  const looking = useMutation({ mutationFn: (text: string) => call("ioc_lookup_all", { values: [text] }) });
   const result = looking.data;
   return (
     <>

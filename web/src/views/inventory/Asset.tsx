@@ -1,6 +1,6 @@
 import { call } from "../../api/transport";
 import { cache, useAllowed, usePages, useRead } from "../../api/hooks";
-import { navigate } from "../../shell/location";
+import { navigate, useQueryParts } from "../../shell/location";
 import { capital } from "../../text/format";
 import { EntityActions } from "../../ui/entities";
 import { Card, Page } from "../../ui/layout";
@@ -13,8 +13,9 @@ import { ReportActions, useWholeReport } from "../triage/Triage";
 import { AssetForm } from "./forms";
 
 export default function Asset({ name }: { name: string }) {
-  const found = useRead("get_asset", { asset: name, limit: 1 });
-  const report = useWholeReport(found.data?.report ? { asset: name } : null);
+  const [{ at }, change] = useQueryParts();
+  const found = useRead("get_asset", { asset: name, at, limit: 1 });
+  const report = useWholeReport(found.data?.report ? { asset: name, at } : null);
   const [mayUpdate, mayRemove] = [useAllowed("update_asset"), useAllowed("remove_asset")];
   const asset = found.data?.asset;
   const remove = async () => {
@@ -25,7 +26,7 @@ export default function Asset({ name }: { name: string }) {
   const actions = asset && (
     <>
       <EntityActions entity={{ kind: "asset", id: name, name: asset.name }} />
-      {report.data && <ReportActions subject={{ asset: name }} report={report.data} />}
+      {report.data && <ReportActions subject={{ asset: name, at }} report={report.data} />}
       {mayUpdate && (
         <DialogButton label="Update" title={`Update ${asset.name}`}>
           {(close) => <AssetForm asset={asset} onSaved={close} />}
@@ -41,16 +42,24 @@ export default function Asset({ name }: { name: string }) {
   const context = [asset?.owner, asset?.criticality && `${asset.criticality} criticality`, asset?.exposure, asset?.sector];
   return (
     <Page title={asset?.name ?? name} back={["/inventory", "Inventory"]} about={context.filter(Boolean).join(" · ")} actions={actions}>
+      <label className="muted">
+        Components as of{" "}
+        <input type="date" max="9999-12-31" value={at ?? ""} onChange={(event) => change({ at: event.target.value }, { replace: true })} />
+      </label>
       <Loaded query={found}>
         {(result) =>
           result.report ? (
             <Loaded query={report}>
-              {(whole) => <ReportView report={whole} asset={name} aside={<Changes name={name} />} acceptsRisks />}
+              {(whole) => <ReportView report={whole} asset={name} aside={<Changes name={name} />} acceptsRisks={!at} />}
             </Loaded>
           ) : (
             <div className="columns">
               <div className="card">
-                <Empty title="Nothing is known of what it runs">Update it with an SBOM, a scan or a few words.</Empty>
+                {at ? (
+                  <Empty title="Nothing was known of what it ran then">Choose a later day.</Empty>
+                ) : (
+                  <Empty title="Nothing is known of what it runs">Update it with an SBOM, a scan or a few words.</Empty>
+                )}
               </div>
               <Changes name={name} />
             </div>

@@ -31,7 +31,7 @@ export default function Triage() {
   );
 }
 
-type Subject = { run: string } | { asset: string };
+type Subject = { run: string } | { asset: string; at?: string };
 
 /** A run's or an asset's report with every finding, where the operations give a page. */
 export function useWholeReport(subject: Subject | null) {
