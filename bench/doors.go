@@ -35,13 +35,19 @@ var (
 // feature is a line of doors.txt, and its times by door and size.
 type feature struct {
 	label, operation, arguments, command string
-	times                                [4][2]time.Duration
+	// isOnline is set for one that asks another machine.
+	isOnline bool
+	times    [4][2]time.Duration
 }
 
 // readFeatures also returns the operations that are said not to be timed.
 func readFeatures() (features []*feature, untimed []string) {
+	isOnline := false
 	for line := range strings.Lines(featureList) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		} else if line[0] == '=' {
+			isOnline = true
 			continue
 		} else if _, names, _ := strings.Cut(line, ":"); line[0] == '-' {
 			untimed = append(untimed, strings.Fields(names)...)
@@ -53,7 +59,7 @@ func readFeatures() (features []*feature, untimed []string) {
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		features = append(features, &feature{label: cmp.Or(cells[0], "`"+cells[1]+"`"), operation: cells[1], arguments: cells[2], command: cells[3]})
+		features = append(features, &feature{label: cmp.Or(cells[0], "`"+cells[1]+"`"), operation: cells[1], arguments: cells[2], command: cells[3], isOnline: isOnline})
 	}
 	return features, untimed
 }
@@ -78,6 +84,9 @@ func (b *bench) doors() error {
 	for column, size := range doorSizes {
 		err := b.atDesk(size, func(d *desk) {
 			for _, f := range features {
+				if f.isOnline && d.standIn == nil {
+					b.expect(d.goOnline() == nil, "a server that asks a stand-in")
+				}
 				for door := range doorNames {
 					took, err := d.timeFeature(f, door, agentOf(f.operation, toolsets[f.operation]))
 					f.times[door][column] = took

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,6 +28,8 @@ type desk struct {
 	size, made int
 	home       string
 	server     server
+	stop       func()
+	standIn    *httptest.Server
 }
 
 func (d *desk) next() int {
@@ -42,17 +45,36 @@ func (b *bench) atDesk(size int, work func(*desk)) (err error) {
 	if err := errors.Join(d.linkMirror(), d.fillByCommands()); err != nil {
 		return err
 	}
-	var stop func()
-	if d.server, stop, err = b.startServer(); err != nil {
+	if d.server, d.stop, err = b.startServer(); err != nil {
 		return err
 	}
-	defer stop()
+	defer func() {
+		if d.stop(); d.standIn != nil {
+			d.standIn.Close()
+		}
+	}()
 	if err := d.fillCases(); err != nil {
 		return err
 	}
 	d.server.settle()
 	work(d)
 	return nil
+}
+
+// goOnline starts the server anew, with a stand-in for every other machine.
+func (d *desk) goOnline() error {
+	d.stop()
+	d.standIn, d.stop = d.startStandIn(d.unseen(1000)), func() {}
+	d.settings = append(d.settings, settingsForStandIn(d.standIn.URL)...)
+	if _, err := d.once(d.assay, "token", "revoke", "bench"); err != nil {
+		return err
+	}
+	server, stop, err := d.startServer()
+	if err == nil {
+		d.server, d.stop = server, stop
+		d.server.settle()
+	}
+	return err
 }
 
 // linkMirror shares the files of the mirror and the index, which are never written again.

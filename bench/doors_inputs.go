@@ -31,12 +31,15 @@ func (d *desk) render(text string) (string, error) {
 		"n": d.next, "turn": func(among int) int { return d.next() % among },
 		"fresh": d.fresh, "value": invented, "values": d.values, "unseen": d.unseen, "cves": d.cves,
 		"sbom": d.sbom, "scan": d.scan, "report": d.report, "alerts": d.alerts, "link": d.link,
-		"mail":  d.mail,
+		"mail": d.mail, "standIn": func() string { return d.standIn.URL },
+		"address": func() string {
+			return fmt.Sprint([]string{"198.51.100.", "203.0.113.", "192.0.2."}[d.next()%3], d.made/3%256)
+		},
 		"facts": func(count int) []investigation.Operation { return workload(0, count*d.size) },
 
 		// What is made in the workspace first.
 		"call": d.call, "case": d.newCase, "run": d.newRun, "item": d.newItem, "source": d.newSource, "plan": d.plan,
-		"event": d.newEvent,
+		"event": d.newEvent, "proposal": d.newProposal,
 	}).Parse(text)
 	if err != nil {
 		return "", err
@@ -160,6 +163,20 @@ func (d *desk) call(operation, arguments, path string) (string, error) {
 func (d *desk) newCase() (string, error) {
 	name := fmt.Sprint("case-", d.next())
 	_, err := d.call("case_new", db.JSON(map[string]string{"case": name}), "")
+	return name, err
+}
+
+// newProposal returns a case in which an agent's fact waits for a person.
+func (d *desk) newProposal() (string, error) {
+	name, err := d.newCase()
+	agent := d.server
+	if err == nil {
+		agent.Token, err = d.call("add_token", db.JSON(map[string]string{"name": name, "role": "agent"}), "token")
+	}
+	if err == nil {
+		note := db.JSON(map[string]string{"case": name, "finding": "A drill", "verdict": "safe"})
+		_, err = agent.call(overMCP("case_note", func(int) string { return note }), d.next())
+	}
 	return name, err
 }
 

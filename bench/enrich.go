@@ -1,13 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/textproto"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,18 +18,10 @@ const cachedAnswers = 2000
 
 // enrichment fills a cache from a stand-in for VirusTotal, and times hits in a running process.
 func (b *bench) enrichment() error {
-	reply, err := os.ReadFile(filepath.Join(b.data, "samples", "api", "virustotal", "ip-malicious.json"))
-	if err != nil {
-		return err
-	}
-	standIn, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return fmt.Errorf("the stand-in for a provider needs loopback: %w", err)
-	}
+	standIn := b.startStandIn(nil)
 	defer standIn.Close()
-	go answerAll(standIn, reply)
 	cfg, err := config.Load(map[string]string{
-		"home": filepath.Join(b.scratch, "enrichment"), "feed_gateway": "http://" + standIn.Addr().String(),
+		"home": filepath.Join(b.scratch, "enrichment"), "feed_gateway": standIn.URL,
 		"virustotal_key": "benchmark-key", "virustotal_quota": "off",
 	}, func(string) string { return "" }, app.Services()...)
 	if err != nil {
@@ -73,20 +61,4 @@ func timeLookUps(a *app.App, cached bool) ([]time.Duration, error) {
 		}
 	}
 	return times, nil
-}
-
-// answerAll gives one reply to every request. Only egress may import net/http.
-func answerAll(listener net.Listener, reply []byte) {
-	for {
-		connection, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		request := textproto.NewReader(bufio.NewReader(io.LimitReader(connection, 1<<16)))
-		for line := "start"; line != ""; {
-			line, _ = request.ReadLine() // empty at the end of the headers, and on an error
-		}
-		_, _ = fmt.Fprintf(connection, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s", len(reply), reply)
-		_ = connection.Close()
-	}
 }

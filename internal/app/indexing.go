@@ -8,11 +8,15 @@ import (
 	"assay.example/assay/internal/search"
 )
 
-// Reindex brings what search derives from the stores up to date. It fails only
-// if it is cancelled: the stores are whole without it, and a search that finds
-// an index behind tries again and reports what goes wrong.
-func (a *App) Reindex(ctx context.Context) error {
-	switch err := a.Env.Reindex(ctx); {
+// Reindex brings all that is derived from the stores up to date.
+func (a *App) Reindex(ctx context.Context) error { return a.index(ctx, a.Env.Reindex) }
+
+func (a *App) indexAfterDeletion(ctx context.Context) error { return a.index(ctx, a.Env.Purge) }
+
+// index fails only if it is cancelled: the stores are whole without it, and a
+// reader that finds an index behind tries again and reports what goes wrong.
+func (a *App) index(ctx context.Context, update func(context.Context) error) error {
+	switch err := update(ctx); {
 	case err == nil || ctx.Err() != nil:
 	case errors.Is(err, search.ErrNoVectors):
 		a.Log.InfoContext(ctx, "search will go by keyword only", "error", err)
@@ -22,11 +26,11 @@ func (a *App) Reindex(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// indexAfterWrite is [App.Reindex], which a server leaves to [App.keepIndexing]. So a
-// write returns at once, and a hundred in a row cause one rebuild and not a hundred.
-func (a *App) indexAfterWrite(ctx context.Context) error {
+// indexAfterAddition never builds the graph, so a hundred writes in a row cause one
+// rebuild and not a hundred. A server leaves the reports, too, to [App.keepIndexing].
+func (a *App) indexAfterAddition(ctx context.Context) error {
 	if !a.isIndexing.Load() {
-		return a.Reindex(ctx)
+		return a.index(ctx, a.Env.IndexReports)
 	} else if err := a.Env.FeedEngine(ctx); err != nil && ctx.Err() == nil {
 		a.Log.WarnContext(ctx, "the search engine was not updated", "error", err)
 	}

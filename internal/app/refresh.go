@@ -8,7 +8,14 @@ import (
 // Refresh brings all that is derived from the stores up to date: what reports name, the assets' findings, the events, and the indexes.
 func (a *App) Refresh(ctx context.Context) error { return a.refresh(ctx, a.Reindex) }
 
-func (a *App) refreshAfterWrite(ctx context.Context) error { return a.refresh(ctx, a.indexAfterWrite) }
+// RefreshAfterAddition is [App.Refresh] without the indexes whose cost follows the whole workspace.
+func (a *App) RefreshAfterAddition(ctx context.Context) error {
+	return a.refresh(ctx, a.indexAfterAddition)
+}
+
+func (a *App) refreshAfterDeletion(ctx context.Context) error {
+	return a.refresh(ctx, a.indexAfterDeletion)
+}
 
 func (a *App) refresh(ctx context.Context, index func(context.Context) error) error {
 	if _, err := a.Env.RelinkReports(ctx); err != nil {

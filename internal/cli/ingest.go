@@ -147,7 +147,7 @@ func (s *invocation) finishImport(ctx context.Context, summaries []*ingest.Summa
 	}); err != nil {
 		return err
 	}
-	return s.app.Refresh(ctx)
+	return s.app.RefreshAfterAddition(ctx)
 }
 
 func writeSummary(p *plain.Page, summary *ingest.Summary) {

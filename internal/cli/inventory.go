@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"strings"
 
@@ -137,5 +136,5 @@ func (s *invocation) updateAssets(ctx context.Context, updates []inventory.Updat
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.print(map[string]any{"assets": outcomes}, func(p *plain.Page) { writeUpdated(p, outcomes) }), s.app.Reindex(ctx))
+	return s.print(map[string]any{"assets": outcomes}, func(p *plain.Page) { writeUpdated(p, outcomes) })
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -114,7 +115,7 @@ func (s *Shelf[T, P]) Update(ctx context.Context, version string, build Builder[
 
 // make builds a version and saves it. With content, an error means that it could not be saved.
 func (s *Shelf[T, P]) make(ctx context.Context, version string, build Builder[P], impatient bool) (P, error) {
-	lock := flock.New(filepath.Join(s.Dir, s.Name+".lock"))
+	lock := s.lock()
 	defer lock.Close()
 	unwritable := os.MkdirAll(s.Dir, 0o700)
 	if unwritable == nil {
@@ -123,7 +124,7 @@ func (s *Shelf[T, P]) make(ctx context.Context, version string, build Builder[P]
 			if impatient {
 				return nil, errBusy
 			}
-			_, unwritable = lock.TryLockContext(ctx, 50*time.Millisecond)
+			_, unwritable = lock.TryLockContext(ctx, lockPoll)
 		}
 	}
 	// Whoever held the lock may have built this very version.
@@ -174,10 +175,10 @@ func (s *Shelf[T, P]) earlier(passes func([]byte) bool) (_ P, release func()) {
 }
 
 // ReadOrEarlier is [Shelf.Read], except that it builds nothing if there is an earlier version that will do.
-func (s *Shelf[T, P]) ReadOrEarlier(ctx context.Context, version string, build Builder[P], willDo func() bool, use func(P) error) error {
+func (s *Shelf[T, P]) ReadOrEarlier(ctx context.Context, version string, build Builder[P], willDo func(earlier P) bool, use func(P) error) error {
 	if !s.has(version) {
 		earlier, release := s.earlier(unchecked)
-		if earlier != nil && willDo() {
+		if earlier != nil && willDo(earlier) {
 			defer release()
 			return use(earlier)
 		}
@@ -208,6 +209,22 @@ func (s *Shelf[T, P]) save(content P, path string) error {
 	s.removeAllBut(path)
 	return nil
 }
+
+// KeepOnly deletes the files of every other version, also one that is being built.
+func (s *Shelf[T, P]) KeepOnly(ctx context.Context, version string) error {
+	lock := s.lock()
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	s.removeAllBut(s.path(version))
+	return nil
+}
+
+const lockPoll = 20 * time.Millisecond
+
+// lock is held by whoever builds.
+func (s *Shelf[T, P]) lock() *flock.Flock { return flock.New(filepath.Join(s.Dir, s.Name+".lock")) }
 
 // removeAllBut keeps the files whose paths have an ending.
 func (s *Shelf[T, P]) removeAllBut(ending string) {

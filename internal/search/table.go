@@ -26,6 +26,11 @@ func (t *storedTable) LayOut(c *derived.Codec) {
 	t.values.LayOut(c)
 }
 
+// DropEarlier deletes the files of a table's other versions.
+func (l *Local) DropEarlier(ctx context.Context, table Table) error {
+	return l.shelvesOf(table.Name).table.KeepOnly(ctx, table.Version)
+}
+
 // Lookup returns the values of those keys that a table has, and builds it if need be.
 func (l *Local) Lookup(ctx context.Context, table Table, keys ...string) (map[string]string, error) {
 	build := func(*storedTable) (*storedTable, error) {
@@ -41,7 +46,7 @@ func (l *Local) Lookup(ctx context.Context, table Table, keys ...string) (map[st
 		stored.keys.Sort()
 		return stored, nil
 	}
-	found, willDo := map[string]string{}, func() bool { return table.Mirrored && l.anotherSyncs(ctx) }
+	found, willDo := map[string]string{}, func(*storedTable) bool { return table.Mirrored && l.anotherSyncs(ctx) }
 	return found, l.shelvesOf(table.Name).table.ReadOrEarlier(ctx, table.Version, build, willDo, func(stored *storedTable) error {
 		for _, key := range keys {
 			if at, ok := stored.keys.Find(key); ok {

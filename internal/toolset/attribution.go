@@ -138,14 +138,18 @@ func (e *Env) actorGraph(ctx context.Context, view *feed.View) graph.Reader {
 
 // actorKnowledge serves what attribution learns from a graph, which is kept beside the search indexes.
 func (e *Env) actorKnowledge(ctx context.Context, reader graph.Reader) attribution.Knowledge {
-	table := search.Table{Name: "actors", Version: attribution.Rules + " " + reader.Version(ctx), Build: func(ctx context.Context) (map[string]string, error) {
+	table := actorTable(ctx, reader)
+	return func(keys ...string) (map[string]string, error) { return e.LocalIndex().Lookup(ctx, table, keys...) }
+}
+
+func actorTable(ctx context.Context, reader graph.Reader) search.Table {
+	return search.Table{Name: "actors", Version: attribution.Rules + " " + reader.Version(ctx), Build: func(ctx context.Context) (map[string]string, error) {
 		entities, claims := reader.AllEntities(ctx, true), reader.AllClaims(ctx, true)
 		if err := cmp.Or(ctx.Err(), reader.View.ReadFailure()); err != nil {
 			return nil, err
 		}
 		return attribution.Learn(entities, claims), nil
 	}}
-	return func(keys ...string) (map[string]string, error) { return e.LocalIndex().Lookup(ctx, table, keys...) }
 }
 
 // learnActors brings that table up to date, so that the next attribution need not.

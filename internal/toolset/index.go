@@ -56,6 +56,18 @@ func (e *Env) Nicknames(ctx context.Context, text string) ([]nickname.Nickname, 
 	return nickname.Find(ctx, view, e.LocalIndex(), text)
 }
 
+// IndexReports is the part of [Env.Reindex] whose cost follows what was added. The rest is built by whoever reads it next.
+func (e *Env) IndexReports(ctx context.Context) error { return e.indexReports(ctx, true) }
+
+// Purge leaves no file of the index that was made from something since deleted.
+func (e *Env) Purge(ctx context.Context) error {
+	view := e.Mirror.View()
+	defer view.Close()
+	version, err := e.newThreats(ctx, view).version(ctx)
+	actors := actorTable(ctx, e.actorGraph(ctx, view))
+	return cmp.Or(err, e.threatShelf().KeepOnly(ctx, version), e.LocalIndex().DropEarlier(ctx, actors), e.IndexReports(ctx))
+}
+
 // Reindex brings the indexes up to date. An error that is only
 // [search.ErrNoVectors] leaves everything searchable by keyword.
 func (e *Env) Reindex(ctx context.Context) error {
@@ -79,7 +91,7 @@ func (e *Env) Reindex(ctx context.Context) error {
 			failures = errors.Join(failures, err)
 		}
 	}
-	note(e.indexReports(ctx, true))
+	note(e.IndexReports(ctx))
 	if cves := cve.Corpus(ctx, view); cves.Size > 0 {
 		note(e.LocalIndex().Update(ctx, cves))
 	}

@@ -31,7 +31,9 @@ func wholeLookupTool(env *Env) *tool.Tool {
 	return tool.New(tool.Spec{
 		Name: "ioc_lookup_all", Toolset: tool.Exports, MaxInput: 8 << 20, MaxResult: tool.MaxExport,
 		Description: "Look values up as ioc_lookup does, and give every result at once.",
-	}, func(ctx context.Context, in LookupValues) (*LookupResult, error) { return env.Lookup(ctx, in.Values, false) })
+	}, func(ctx context.Context, in LookupValues) (*LookupResult, error) {
+		return env.Lookup(ctx, in.Values, false)
+	})
 }
 
 // IndicatorFeeds lists the feeds that a look-up reads.

@@ -16,15 +16,15 @@ import (
 	"assay.example/assay/internal/vuln/input"
 )
 
-// Upkeep returns the operations that change the inventory, and read one asset. Reindex brings the graph up to date.
-func Upkeep(env *Env, reindex Following) tool.Catalogue {
+// Upkeep returns the operations that change the inventory, and read one asset. Purge follows a deletion.
+func Upkeep(env *Env, purge func(context.Context) error) tool.Catalogue {
 	const group = "inventory"
 	apply := func(ctx context.Context, updates []inventory.Update, notes []string) (*UpdatedAssets, error) {
 		updated, err := env.UpdateAssets(ctx, updates)
 		if err != nil {
 			return nil, err
 		}
-		return &UpdatedAssets{updated, notes}, reindex.Addition(ctx)
+		return &UpdatedAssets{updated, notes}, nil
 	}
 	return tool.Catalogue{
 		tool.New(tool.Spec{
@@ -52,7 +52,7 @@ func Upkeep(env *Env, reindex Following) tool.Catalogue {
 		tool.New(tool.Spec{Name: "remove_asset", Toolset: group, Writes: true, Needs: access.Decide, Description: "Delete an asset, with its history."},
 			func(ctx context.Context, in OneAsset) (inventory.Asset, error) {
 				asset, err := env.RemoveAsset(ctx, in.Asset)
-				return asset, cmp.Or(err, reindex.Deletion(ctx))
+				return asset, cmp.Or(err, purge(ctx))
 			}),
 		tool.New(tool.Spec{
 			Name: "accept_risk", Toolset: group, Writes: true, Needs: access.Decide, MaxInput: 1 << 20,

@@ -53,7 +53,7 @@ func (e *Env) edit(ctx context.Context, g Grounds, prepare func(*Threats, *edits
 	defer view.Close()
 	edit := edits.Edit{Confidence: g.Confidence, Rationale: g.Rationale, TLP: tlp.Level(g.TLP)}
 	var rows func(*source.Writer) []source.Row
-	if err := e.WithThreats(ctx, view, func(t *Threats) (err error) {
+	if err := e.withThreatNames(ctx, view, func(t *Threats) (err error) {
 		rows, err = prepare(t, &edit)
 		return err
 	}); err != nil {

@@ -6,11 +6,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"sync"
 
 	"assay.example/assay/internal/db"
 	"assay.example/assay/internal/derived"
+	"assay.example/assay/internal/fault"
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/intel/attack"
+	"assay.example/assay/internal/intel/edits"
 	"assay.example/assay/internal/intel/graph"
 	"assay.example/assay/internal/intel/ingest"
 	"assay.example/assay/internal/intel/misp"
@@ -39,14 +42,23 @@ func digest(parts ...string) string {
 
 // WithThreats lets use read the joined graph, which it must not keep. The caller adds the view's coverage.
 func (e *Env) WithThreats(ctx context.Context, view *feed.View, use func(*Threats) error) error {
-	return e.withThreatsOn(ctx, e.threatShelf(), view, use)
+	return e.withThreatsOn(ctx, e.threatShelf(), view, false, use)
+}
+
+// withThreatNames is [Env.WithThreats] for a use that only looks names up, and may be repeated.
+// Most writes change no name, so it first tries the graph from before them, and spares a rebuild.
+func (e *Env) withThreatNames(ctx context.Context, view *feed.View, use func(*Threats) error) error {
+	if err := e.withThreatsOn(ctx, e.threatShelf(), view, true, use); !fault.IsInvalid(err) {
+		return err
+	}
+	return e.WithThreats(ctx, view, use)
 }
 
 // WithOwnThreats is [Env.WithThreats] for a long use, which would keep others from moving on to a newer graph.
 func (e *Env) WithOwnThreats(ctx context.Context, view *feed.View, use func(*Threats) error) error {
 	shelf := e.newThreatShelf()
 	defer shelf.Close()
-	return e.withThreatsOn(ctx, shelf, view, use)
+	return e.withThreatsOn(ctx, shelf, view, false, use)
 }
 
 // ThreatsVersion changes whenever the joined graph may.
@@ -64,7 +76,7 @@ func (t *Threats) Feeds() (names []string) {
 	return names
 }
 
-func (e *Env) withThreatsOn(ctx context.Context, shelf *threatShelf, view *feed.View, use func(*Threats) error) error {
+func (e *Env) withThreatsOn(ctx context.Context, shelf *threatShelf, view *feed.View, onlyNames bool, use func(*Threats) error) error {
 	view.Need(ctx, append([]*feed.Feed{kev.Feed}, threatFeeds...)...)
 	t := e.newThreats(ctx, view)
 	version, err := t.version(ctx)
@@ -74,7 +86,10 @@ func (e *Env) withThreatsOn(ctx context.Context, shelf *threatShelf, view *feed.
 	// The graph holds all of KEV, whether it is built now or was before.
 	view.Read(ctx, kev.Feed, func(context.Context, db.Querier) (bool, error) { return true, nil })
 	t.reader.Consult(ctx)
-	return shelf.Read(ctx, version, t.builder(ctx), func(g *threat.Graph) error {
+	willDo := func(earlier *threat.Graph) bool {
+		return onlyNames && string(earlier.NamesVersion) == t.namesVersion(ctx)
+	}
+	return shelf.ReadOrEarlier(ctx, version, t.builder(ctx), willDo, func(g *threat.Graph) error {
 		t.Graph = g
 		return use(t)
 	})
@@ -121,20 +136,43 @@ func (t *Threats) version(ctx context.Context) (string, error) {
 	return digest(parts...), cmp.Or(err, stampErr)
 }
 
+// namesVersion leaves the edits out, since they link what is there.
+func (t *Threats) namesVersion(ctx context.Context) string {
+	named := t.reader
+	named.Without = edits.Sources
+	return threat.Rules + " " + named.Version(ctx)
+}
+
 func (t *Threats) builder(ctx context.Context) derived.Builder[*threat.Graph] {
 	return func(*threat.Graph) (*threat.Graph, error) {
-		assets, err := t.env.assessmentsIn(ctx, Scope{}, nil)
+		names := t.namesVersion(ctx)
+		var assets []*inventory.Assessment
+		var told *threat.Reports
+		var err error
+		// The workspace is read while the sources are joined.
+		var beside sync.WaitGroup
+		defer beside.Wait()
+		beside.Go(func() {
+			defer fault.Recover(&err)
+			if assets, err = t.env.assessmentsIn(ctx, Scope{}, nil); err == nil {
+				told, err = threat.ReadReports(ctx, reports.Store{DB: t.reader.DB})
+			}
+		})
 		j := threat.NewJoiner(t.reader.AllEntities(ctx, true), t.reader.AllClaims(ctx, true))
 		j.AddKEV(kev.All(ctx, t.view))
 		t.env.indicatorsIn(ctx, t.view, mirrored(t.view, ingest.Feeds...)).OfThreats(ctx, j.AddIndicator)
+		beside.Wait()
+		if err := cmp.Or(err, ctx.Err(), t.view.ReadFailure()); err != nil {
+			return nil, err
+		}
 		for _, a := range assets {
 			j.AddAsset(a)
 		}
 		j.Caveat(Scope{}.caveats(assets)...)
-		if err := cmp.Or(err, j.AddReports(ctx, reports.Store{DB: t.reader.DB}), ctx.Err(), t.view.ReadFailure()); err != nil {
-			return nil, err
-		}
-		return j.Finish(), nil
+		j.AddReports(told)
+		g := j.Finish()
+		g.NamesVersion = []byte(names)
+		return g, nil
 	}
 }
 

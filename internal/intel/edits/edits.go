@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,8 +26,11 @@ const (
 	Research = "research"
 )
 
+// Sources lists them.
+var Sources = []string{Analyst, Agent, Research}
+
 // IsSource reports whether a source holds edits.
-func IsSource(name string) bool { return name == Analyst || name == Agent || name == Research }
+func IsSource(name string) bool { return slices.Contains(Sources, name) }
 
 // The kinds of edit.
 const (

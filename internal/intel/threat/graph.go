@@ -70,6 +70,8 @@ type Graph struct {
 	notes derived.Lists[uint8]
 
 	caveats derived.Lists[uint8]
+	// NamesVersion is for whoever stores the graph: it stands for the sources that give the threats their names.
+	NamesVersion []uint8
 }
 
 // Rules is part of a stored graph's version. Raise it with any change to what is built.
@@ -91,6 +93,7 @@ func (g *Graph) LayOut(c *derived.Codec) {
 	for _, numbers := range []*[]uint32{&g.kindEnds, &g.foldedInto, &g.users, &g.from, &g.to, &g.outEnds, &g.relations, &g.sources} {
 		derived.Array(c, numbers)
 	}
+	derived.Array(c, &g.NamesVersion)
 	derived.Array(c, &g.markings)
 	derived.Array(c, &g.ranks)
 	derived.Array(c, &g.confidences)
