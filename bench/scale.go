@@ -79,6 +79,7 @@ func (b *bench) scaleSteps(archive string) ([]scaleStep, error) {
 		{"`lookup` of 10,000 values", []string{"lookup", asked, "--format", "json"}, true, `"malicious"`},
 		{"`search` by keyword", scaleSearch, true, `"passage"`},
 		{"`reports`, the first page", []string{"reports"}, true, "r-"},
+		{"`graph`, which builds it", []string{"graph"}, false, "report"},
 		{"`graph show APT41`", []string{"graph", "show", "APT41"}, true, "APT41"},
 		{"`graph paths APT41`", []string{"graph", "paths", "APT41"}, true, "CVE-"},
 		{"`ingest` of 10,000 more indicators", []string{"ingest", more, "--source", "list"}, false, "indicators"},
