@@ -18,8 +18,8 @@ var correlationTemplate = template{
 		relates := func(word string) bool { return strings.Contains(strings.ToLower(q.text), word) }
 		yesOrNo := slices.Contains([]string{"does", "do", "did", "is", "are", "was", "has", "have"}, strings.ToLower(strings.Fields(q.text)[0]))
 		return len(q.subjects) == 2 && (q.subjects[0].kinds != nil || q.subjects[1].kinds != nil) &&
-			(yesOrNo || q.subjects[0].is(graph.Tactic) || q.subjects[1].is(graph.Tactic) ||
-				slices.ContainsFunc([]string{"connect", "relat", "link", "common", "overlap", "share", "compar", "differ", " vs", "versus", "same", "how does"}, relates))
+			(yesOrNo || q.compares() || q.subjects[0].is(graph.Tactic) || q.subjects[1].is(graph.Tactic) ||
+				slices.ContainsFunc([]string{"connect", "relat", "link", "common", "overlap", "share", "same", "how does"}, relates))
 	},
 	plan: func(q *question) []lookup {
 		lookups := planEntities(q)
@@ -28,7 +28,8 @@ var correlationTemplate = template{
 		}
 		return lookups
 	},
-	write: writeCorrelation,
+	follow: []func(*answer) []lookup{planCampaigns},
+	write:  writeCorrelation,
 }
 
 // strength is how much a chain of evidence shows.
@@ -85,16 +86,16 @@ func writeCorrelation(a *answer) {
 	for _, c := range slices.Compact(chains) {
 		a.item(c.cite, "%s%s: %s", strings.ToUpper(c.String()[:1]), c.String()[1:], c.text)
 	}
-	if common != nil {
+	if a.compared() != nil {
+		common = nil // the comparison lists them
+	} else if common != nil {
 		a.Heading(3, "Shared, but no connection")
 		a.Paragraph("Many unrelated groups use these, so they count for nothing.")
 	}
 	for _, c := range common {
 		a.item(c.cite, "%s", c.text)
 	}
-	if a.has("compare", "comparison", "differ", "difference", "differences", "versus", "vs") {
-		a.writeDifferences(left, right)
-	}
+	a.writeComparison()
 }
 
 func titles(f *findings) string {

@@ -106,7 +106,7 @@ var asksFor = map[graph.Kind]string{
 
 // The rest of what questions are made of.
 var questionWords = strings.Fields(`a about against alias aliases all also an and any anything are as apply associated at attack attributed be been behind between by
-	called can common compare comparison connected connection could describe did differ difference differences do does employ employs explain for from give has have how i id in is it its know known
+	called can common compare compared comparing comparison connected connection could describe did differ difference differences different differs do does employ employs explain for from give has have how i id in is it its know known
 	link linked list me mean means my name named names never not of on or other our overlap overview please profile related relationship report same seen share
 	should show summarise summarize tactic tell that the their them there they this threat to us use used uses using versus vs was we were what what's whats when where
 	which who's why with you

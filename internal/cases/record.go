@@ -46,7 +46,7 @@ func (s Store) Note(ctx context.Context, id string, n Note) (*Change, error) {
 	if at, ok := lastOccurrence(n.OccurredAt, time.Now()); ok {
 		n.OccurredAt = at.Format(time.RFC3339)
 	} else if _, ok := investigation.ParseTime(n.OccurredAt); !ok && n.OccurredAt != "" {
-		return nil, fault.Invalid("%.40q is no time; write it as 09:14 or 2030-01-31 09:14", n.OccurredAt)
+		return nil, fault.Invalid("%.40q is no time; write it as 09:14, 2030-01-31 09:14 or 2030-01-31 09:14+02:00", n.OccurredAt)
 	}
 	f := n.Operation
 	if f.Op, f.Ref, f.Confidence = investigation.AddFinding, "note", &n.Certainty; n.Concludes {

@@ -10,6 +10,7 @@ import (
 
 	"assay.example/assay/internal/agent"
 	"assay.example/assay/internal/feed"
+	"assay.example/assay/internal/intel/tlp"
 	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/runs"
 	"assay.example/assay/internal/vuln"
@@ -63,6 +64,9 @@ func (s *invocation) writeAnswer(run *runs.Run) error {
 		return s.print(run, func(p *plain.Page) { writeRun(p, run) })
 	}
 	var d plain.Document
+	if run.TLP.Exceeds(tlp.Clear) {
+		d.Paragraph(run.TLP.Label())
+	}
 	d.Paragraph(strings.TrimSpace(run.Answer))
 	d.Heading(2, "Evidence")
 	for _, e := range run.Evidence {
@@ -75,6 +79,9 @@ func (s *invocation) writeAnswer(run *runs.Run) error {
 }
 
 func writeRun(p *plain.Page, run *runs.Run) {
+	if run.TLP.Exceeds(tlp.Clear) {
+		p.Paragraph("%s", run.TLP.Label())
+	}
 	p.Markdown(run.Answer)
 	p.Heading("Evidence (run %s):", run.ID)
 	var ids []string

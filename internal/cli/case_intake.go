@@ -77,10 +77,10 @@ func (s *invocation) openCaseFromHits(ctx context.Context, id string, hits []str
 	if err != nil {
 		return err
 	}
-	title := plain.Count(len(hits), "hit") + " of a look-up"
-	change, err := s.app.Env.NewCase(ctx, id, title, toolset.Intake{Name: "a look-up", Material: material, Enrich: enrich})
+	// A title has no marking, so it must not tell what a restricted source said.
+	change, err := s.app.Env.NewCase(ctx, id, "Values from a look-up", toolset.Intake{Name: "a look-up", Material: material, Enrich: enrich})
 	if err == nil {
-		s.warn("opened a case from %s; see `assay case show %s`", title, change.Case.ID)
+		s.warn("opened a case from %s; see `assay case show %s`", plain.Count(len(hits), "hit"), change.Case.ID)
 	}
 	return err
 }

@@ -23,7 +23,7 @@ func (s *invocation) inventoryCommand() *cobra.Command {
 		s.affectedCommand(), &cobra.Command{
 			Use: "remove NAME", Short: "Delete an asset, with its history", Args: cobra.ExactArgs(1),
 			RunE: func(command *cobra.Command, args []string) error {
-				asset, err := s.app.Env.RemoveAsset(command.Context(), args[0])
+				asset, err := callTool[inventory.Asset](command.Context(), s, "remove_asset", toolset.OneAsset{Asset: args[0]})
 				if err != nil {
 					return err
 				}

@@ -109,8 +109,9 @@ func (l *Layers[T, P]) Update(ctx context.Context, r Recipe[P]) error {
 }
 
 // ReadOrEarlier is [Layers.Read], except that it builds nothing if there is an earlier version that will do.
-func (l *Layers[T, P]) ReadOrEarlier(ctx context.Context, r Recipe[P], willDo func() bool, use func([]P) error) error {
-	if !l.whole.has(r.Version) && !l.changes.has(r.Version) {
+func (l *Layers[T, P]) ReadOrEarlier(ctx context.Context, r Recipe[P], willDo func() bool, use func([]P) error) (err error) {
+	defer l.whole.dropIfDamaged(&err)
+	if !l.whole.hasFile(r.Version) && !l.changes.hasFile(r.Version) {
 		whole, release := l.whole.earlier(unchecked)
 		if whole != nil && string(whole.layer().kind) == r.Kind && willDo() {
 			defer release()
@@ -124,6 +125,19 @@ func (l *Layers[T, P]) ReadOrEarlier(ctx context.Context, r Recipe[P], willDo fu
 		release()
 	}
 	return l.Read(ctx, r, use)
+}
+
+// KeepOnly deletes the files that a version does not need, also those that are being built.
+func (l *Layers[T, P]) KeepOnly(ctx context.Context, version string) error {
+	needed := version
+	if !l.whole.hasFile(version) {
+		// With no such changes, no whole file is needed.
+		_ = l.changes.Read(ctx, version, nil, func(changes P) error {
+			needed = string(changes.layer().wholeVersion)
+			return nil
+		})
+	}
+	return errors.Join(l.changes.KeepOnly(ctx, version), l.whole.KeepOnly(ctx, needed))
 }
 
 func (l *Layers[T, P]) wholeBuilder(ctx context.Context, r Recipe[P]) Builder[P] {
@@ -140,7 +154,7 @@ func (l *Layers[T, P]) wholeBuilder(ctx context.Context, r Recipe[P]) Builder[P]
 		if err == nil {
 			head := whole.layer()
 			head.wholeVersion, head.kind, head.mark = []byte(r.Version), []byte(r.Kind), mark
-			l.changes.removeAllBut(asideSuffix)
+			l.changes.removeFinished()
 		}
 		return whole, err
 	}

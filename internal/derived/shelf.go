@@ -54,16 +54,7 @@ var (
 
 // Read lets use read a version's content, which it must not keep. With no builder, the version must be there.
 func (s *Shelf[T, P]) Read(ctx context.Context, version string, build Builder[P], use func(P) error) (err error) {
-	// Checking a whole large file would cost more than a query, so damage shows only when it is met.
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = errors.Join(fmt.Errorf("the index file %s is damaged, and will be rebuilt: %w", s.Name, failure), s.Close(), os.Remove(s.path(version)))
-		default:
-			panic(failure)
-		}
-	}()
+	defer s.dropIfDamaged(&err)
 	if used, err := s.readCurrent(version, use); used {
 		return err
 	}
@@ -75,6 +66,18 @@ func (s *Shelf[T, P]) Read(ctx context.Context, version string, build Builder[P]
 		}
 	}
 	return use(s.content)
+}
+
+// dropIfDamaged is deferred around a use. Checking a whole large file would cost more than a query, so damage shows only when it is met.
+func (s *Shelf[T, P]) dropIfDamaged(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case runtime.Error:
+		*err = errors.Join(fmt.Errorf("the index file %s is damaged, and will be rebuilt: %w", s.Name, failure), s.Close())
+		s.removeFinished()
+	default:
+		panic(failure)
+	}
 }
 
 func (s *Shelf[T, P]) readCurrent(version string, use func(P) error) (bool, error) {
@@ -146,13 +149,17 @@ func (s *Shelf[T, P]) make(ctx context.Context, version string, build Builder[P]
 	return content, s.save(content, s.path(version))
 }
 
-// has reports whether a version is built, even if only in memory. It waits for no builder.
+func (s *Shelf[T, P]) hasFile(version string) bool {
+	_, err := os.Stat(s.path(version))
+	return err == nil
+}
+
+// has also counts a version that could not be saved, and so waits for a reader that is building.
 func (s *Shelf[T, P]) has(version string) bool {
-	if _, err := os.Stat(s.path(version)); err == nil {
+	if s.hasFile(version) {
 		return true
-	} else if !s.mu.TryRLock() {
-		return false
 	}
+	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.content != nil && s.version == version
 }
@@ -175,8 +182,9 @@ func (s *Shelf[T, P]) earlier(passes func([]byte) bool) (_ P, release func()) {
 }
 
 // ReadOrEarlier is [Shelf.Read], except that it builds nothing if there is an earlier version that will do.
-func (s *Shelf[T, P]) ReadOrEarlier(ctx context.Context, version string, build Builder[P], willDo func(earlier P) bool, use func(P) error) error {
-	if !s.has(version) {
+func (s *Shelf[T, P]) ReadOrEarlier(ctx context.Context, version string, build Builder[P], willDo func(earlier P) bool, use func(P) error) (err error) {
+	defer s.dropIfDamaged(&err)
+	if !s.hasFile(version) {
 		earlier, release := s.earlier(unchecked)
 		if earlier != nil && willDo(earlier) {
 			defer release()
@@ -226,10 +234,19 @@ const lockPoll = 20 * time.Millisecond
 // lock is held by whoever builds.
 func (s *Shelf[T, P]) lock() *flock.Flock { return flock.New(filepath.Join(s.Dir, s.Name+".lock")) }
 
-// removeAllBut keeps the files whose paths have an ending.
-func (s *Shelf[T, P]) removeAllBut(ending string) {
+// removeAllBut is for the holder of the lock.
+func (s *Shelf[T, P]) removeAllBut(kept string) {
+	s.remove(func(path string) bool { return path != kept })
+}
+
+// removeFinished needs no lock, since it leaves what a builder is writing.
+func (s *Shelf[T, P]) removeFinished() {
+	s.remove(func(path string) bool { return !strings.HasSuffix(path, asideSuffix) })
+}
+
+func (s *Shelf[T, P]) remove(isUnwanted func(path string) bool) {
 	for _, path := range s.files() {
-		if !strings.HasSuffix(path, ending) {
+		if isUnwanted(path) {
 			_ = os.Remove(path) // Windows refuses while it is open, and the next save tries again
 		}
 	}

@@ -42,7 +42,7 @@ func newKeywordBuilder() *keywordBuilder {
 
 // buildKeywords takes the usual length of a passage from the whole index, if this one is to lie on that.
 func buildKeywords(ctx context.Context, corpus Corpus, whole *keywordIndex, earlier []*keywordIndex) (*keywordIndex, error) {
-	b, known := newKeywordBuilder(), termsIn(largest(earlier))
+	b, known := newKeywordBuilder(), termsIn(firstOrEmpty(earlier))
 	// Growing by appending would copy these several times, and double the peak of memory.
 	room := len(known.countsOf) + len(known.countsOf)/20
 	b.terms.Values, b.counts = make([]uint32, 0, room), make([]uint8, 0, room)

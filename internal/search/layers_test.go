@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"assay.example/assay/internal/config"
 	"assay.example/assay/internal/search"
 	"assay.example/assay/internal/testkit"
 )
@@ -129,6 +130,25 @@ func TestNoFileKeepsWhatWasDeleted(t *testing.T) {
 	s.retract("b")
 	if words, files := onDisk(); words != "" || files != 2 {
 		t.Errorf("%d files hold %q", files, words)
+	}
+}
+
+func TestAPurgeNeedsNoModel(t *testing.T) {
+	dir, model := t.TempDir(), modelOf(t, "leak")
+	s := new(store).put(fillers(100)...)
+	files := func(settings config.Embedding, pattern string) int {
+		index := indexIn(t, dir, settings)
+		_ = index.Update(t.Context(), s.corpus()) // fails with no model
+		testkit.Must(t, index.Purge(t.Context(), s.corpus()))
+		paths, _ := filepath.Glob(filepath.Join(dir, pattern))
+		return len(paths)
+	}
+	files(model, "*")
+	if s.put(note("a", "leak")); files(model, "*-*") != 4 {
+		t.Error("a purge took what is still needed")
+	}
+	if s.retract("filler-1"); files(config.Embedding{}, "*.vectors*-*") != 0 {
+		t.Error("a purge left the vectors")
 	}
 }
 

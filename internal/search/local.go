@@ -72,6 +72,15 @@ func (l *Local) Update(ctx context.Context, corpus Corpus) error {
 	return nil
 }
 
+// Purge deletes the files of a corpus's other versions, even if the present one could not be built.
+func (l *Local) Purge(ctx context.Context, corpus Corpus) error {
+	s, vectors := l.shelvesOf(corpus.Name), ""
+	if model, err := l.Model(ctx); err == nil {
+		vectors = l.vectorRecipe(ctx, corpus, model, 0).Version
+	}
+	return errors.Join(s.keywords.KeepOnly(ctx, l.keywordRecipe(ctx, corpus).Version), s.vectors.KeepOnly(ctx, vectors))
+}
+
 // A search waits for an endpoint to embed this many new passages, and no more.
 const searchBudget = 16 * embed.Batch
 
@@ -140,7 +149,7 @@ func (l *Local) keywordRecipe(ctx context.Context, corpus Corpus) derived.Recipe
 func (l *Local) vectorRecipe(ctx context.Context, corpus Corpus, model *embed.Model, budget int) derived.Recipe[*vectorIndex] {
 	return Recipe(corpus, model.ID, func(part Corpus, whole *vectorIndex, earlier []*vectorIndex) (*vectorIndex, error) {
 		if model.Table != nil {
-			return buildFromTable(ctx, l.metered(part, "embedding"), model, whole, largest(earlier))
+			return buildFromTable(ctx, l.metered(part, "embedding"), model, whole, firstOrEmpty(earlier))
 		} else if whole != nil {
 			earlier = append(earlier, whole)
 		}

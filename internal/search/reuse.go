@@ -23,8 +23,8 @@ func digestOfPassage(d Document, passage int) uint64 {
 	return digestOf(strings.Join([]string{release(), d.Title, d.Keywords, d.Passages[passage]}, "\x00"))
 }
 
-// largest is the first of the earlier files, or an empty one. What the other has is quick to make again.
-func largest[T any](earlier []*T) *T { return append(earlier, new(T))[0] }
+// firstOrEmpty chooses the earlier file to copy from. A second holds only a few changes, which are quick to make again.
+func firstOrEmpty[T any](earlier []*T) *T { return append(earlier, new(T))[0] }
 
 // unchanged finds a passage in a file, if it has the same digest there.
 func (t *contents) unchanged(digests []uint64, id string, passage int, digest uint64) (int, bool) {

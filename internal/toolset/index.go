@@ -59,13 +59,18 @@ func (e *Env) Nicknames(ctx context.Context, text string) ([]nickname.Nickname, 
 // IndexReports is the part of [Env.Reindex] whose cost follows what was added. The rest is built by whoever reads it next.
 func (e *Env) IndexReports(ctx context.Context) error { return e.indexReports(ctx, true) }
 
-// Purge leaves no file of the index that was made from something since deleted.
-func (e *Env) Purge(ctx context.Context) error {
+// IndexAfterDeletion is [Env.IndexReports], and then leaves no file that was made from what is gone.
+func (e *Env) IndexAfterDeletion(ctx context.Context) error {
+	indexErr := e.IndexReports(ctx)
 	view := e.Mirror.View()
 	defer view.Close()
-	version, err := e.newThreats(ctx, view).version(ctx)
+	graph, err := e.newThreats(ctx, view).version(ctx)
+	reports, reportsErr := e.ReportCorpus(ctx)
+	if reports.Version != "" {
+		reportsErr = cmp.Or(reportsErr, e.LocalIndex().Purge(ctx, reports))
+	}
 	actors := actorTable(ctx, e.actorGraph(ctx, view))
-	return cmp.Or(err, e.threatShelf().KeepOnly(ctx, version), e.LocalIndex().DropEarlier(ctx, actors), e.IndexReports(ctx))
+	return cmp.Or(err, reportsErr, e.threatShelf().KeepOnly(ctx, graph), e.LocalIndex().DropEarlier(ctx, actors), indexErr)
 }
 
 // Reindex brings the indexes up to date. An error that is only

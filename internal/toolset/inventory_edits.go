@@ -161,6 +161,8 @@ type AssetResult struct {
 	Asset inventory.Asset `json:"asset"`
 	// Report is absent if nothing is known of what it runs.
 	Report *TriageResult `json:"report,omitempty"`
+	// Note says why.
+	Note string `json:"note,omitempty"`
 }
 
 // AsOf is the part of an input that asks for an asset as it was.
@@ -181,11 +183,11 @@ func (e *Env) getAsset(ctx context.Context, in AssetInput) (*AssetResult, error)
 	}
 	asset, r, err := e.AssetReport(ctx, in.Asset, in.At)
 	if errors.Is(err, errNoComponents) {
-		return &AssetResult{Asset: asset}, nil
+		return &AssetResult{Asset: asset, Note: err.Error()}, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return &AssetResult{asset, PageOf(*r, pager)}, nil
+	return &AssetResult{Asset: asset, Report: PageOf(*r, pager)}, nil
 }
 
 // AssetHistory is a page of an asset's changes.

@@ -42,13 +42,13 @@ func digest(parts ...string) string {
 
 // WithThreats lets use read the joined graph, which it must not keep. The caller adds the view's coverage.
 func (e *Env) WithThreats(ctx context.Context, view *feed.View, use func(*Threats) error) error {
-	return e.withThreatsOn(ctx, e.threatShelf(), view, false, use)
+	return e.withThreatsOn(ctx, e.threatShelf(), view, needAll, use)
 }
 
 // withThreatNames is [Env.WithThreats] for a use that only looks names up, and may be repeated.
 // Most writes change no name, so it first tries the graph from before them, and spares a rebuild.
 func (e *Env) withThreatNames(ctx context.Context, view *feed.View, use func(*Threats) error) error {
-	if err := e.withThreatsOn(ctx, e.threatShelf(), view, true, use); !fault.IsInvalid(err) {
+	if err := e.withThreatsOn(ctx, e.threatShelf(), view, needNames, use); !fault.IsInvalid(err) {
 		return err
 	}
 	return e.WithThreats(ctx, view, use)
@@ -58,7 +58,7 @@ func (e *Env) withThreatNames(ctx context.Context, view *feed.View, use func(*Th
 func (e *Env) WithOwnThreats(ctx context.Context, view *feed.View, use func(*Threats) error) error {
 	shelf := e.newThreatShelf()
 	defer shelf.Close()
-	return e.withThreatsOn(ctx, shelf, view, false, use)
+	return e.withThreatsOn(ctx, shelf, view, needAll, use)
 }
 
 // ThreatsVersion changes whenever the joined graph may.
@@ -76,7 +76,15 @@ func (t *Threats) Feeds() (names []string) {
 	return names
 }
 
-func (e *Env) withThreatsOn(ctx context.Context, shelf *threatShelf, view *feed.View, onlyNames bool, use func(*Threats) error) error {
+// graphNeed is what of the graph must be up to date.
+type graphNeed int
+
+const (
+	needAll graphNeed = iota
+	needNames
+)
+
+func (e *Env) withThreatsOn(ctx context.Context, shelf *threatShelf, view *feed.View, need graphNeed, use func(*Threats) error) error {
 	view.Need(ctx, append([]*feed.Feed{kev.Feed}, threatFeeds...)...)
 	t := e.newThreats(ctx, view)
 	version, err := t.version(ctx)
@@ -87,7 +95,7 @@ func (e *Env) withThreatsOn(ctx context.Context, shelf *threatShelf, view *feed.
 	view.Read(ctx, kev.Feed, func(context.Context, db.Querier) (bool, error) { return true, nil })
 	t.reader.Consult(ctx)
 	willDo := func(earlier *threat.Graph) bool {
-		return onlyNames && string(earlier.NamesVersion) == t.namesVersion(ctx)
+		return need == needNames && string(earlier.NamesVersion) == t.namesVersion(ctx)
 	}
 	return shelf.ReadOrEarlier(ctx, version, t.builder(ctx), willDo, func(g *threat.Graph) error {
 		t.Graph = g

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -89,11 +90,26 @@ func (m *Material) readText(name string, d document.Document) {
 	if severityField().MatchString(d.Text) {
 		m.unread = append(m.unread, "the severity of what seems to be an alert, since the file has more than JSON in it")
 	}
-	for _, o := range d.Observables() {
-		if o.Role == observable.Indicator || !indicator.IsIndicator(o.Type) {
-			m.Observe(o)
-		}
+	for _, o := range observablesOf(d) {
+		m.Observe(o)
 	}
+}
+
+// observablesOf takes a list of values as a look-up does. The rules for prose would read evil.zip as a file's name.
+func observablesOf(d document.Document) (listed []observable.Observable) {
+	for line := range strings.Lines(d.Text) {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		o, err := indicator.Parse(line)
+		if err != nil {
+			return slices.DeleteFunc(d.Observables(), func(o observable.Observable) bool {
+				return o.Role != observable.Indicator && indicator.IsIndicator(o.Type)
+			})
+		}
+		listed = append(listed, o)
+	}
+	return listed
 }
 
 // Operations returns the batch that records the material.

@@ -12,23 +12,24 @@ import (
 	"assay.example/assay/internal/vuln/kev"
 )
 
-// A feed's file lists the builds that it was patched from, and the last of them in which each record read otherwise.
+// A feed's file numbers the builds that it was patched from. A record has changed since the build that it names.
 const (
 	historySchema = `
 	CREATE TABLE builds (number INTEGER PRIMARY KEY, build TEXT NOT NULL UNIQUE);
-	CREATE TABLE changes (id TEXT PRIMARY KEY, after INTEGER NOT NULL) WITHOUT ROWID;`
-	previousBuild = `(SELECT coalesce(max(number), 0) + 1 FROM builds)`
+	CREATE TABLE changes (id TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;`
+	// previousNumber is the one that the build being patched gets, once the patch ends.
+	previousNumber = `(SELECT coalesce(max(number), 0) + 1 FROM builds)`
 )
 
 // noteChange must come before the record is stored. Each of NVD's deltas repeats a week of records that it need not note.
 func noteChange(u *feed.Update, r *searchRow) {
-	u.Exec(`INSERT OR REPLACE INTO changes SELECT ?1, `+previousBuild+` WHERE NOT EXISTS (SELECT 1 FROM cves JOIN search_aids USING (number)
+	u.Exec(`INSERT OR REPLACE INTO changes SELECT ?1, `+previousNumber+` WHERE NOT EXISTS (SELECT 1 FROM cves JOIN search_aids USING (number)
 		WHERE id = ?1 AND (revision, rejected, title, description, published, sites, keywords) = (?2, ?3, ?4, ?5, ?6, ?7, ?8))`,
 		r.ID, r.revision, r.rejected, r.Title, r.description, r.published, r.Citations, r.Keywords)
 }
 
 func notePatch(u *feed.Update) {
-	u.Exec(`INSERT INTO builds VALUES (`+previousBuild+`, ?)`, u.Previous.Build)
+	u.Exec(`INSERT INTO builds VALUES (`+previousNumber+`, ?)`, u.Previous.Build)
 }
 
 // changedSince reports false if the feed as it is was not patched from that build.
@@ -39,7 +40,7 @@ func changedSince(ctx context.Context, view *feed.View, source *feed.Feed, build
 	view.Read(ctx, source, func(ctx context.Context, q db.Querier) (bool, error) {
 		numbers, err := db.Column[int64](ctx, q, `SELECT number FROM builds WHERE build = ?`, build)
 		if len(numbers) == 1 && err == nil {
-			ids, err = db.Column[string](ctx, q, `SELECT id FROM changes WHERE after >= ?`, numbers[0])
+			ids, err = db.Column[string](ctx, q, `SELECT id FROM changes WHERE since >= ?`, numbers[0])
 			known = err == nil
 		}
 		return false, err
