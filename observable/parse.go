@@ -16,7 +16,7 @@ func Parse(text string) (Observable, bool) {
 		value := address.String()
 		return Observable{Type: IPv4, Value: value, host: value}, true
 	}
-	var w word
+	w := word{mayBeSeveral: true}
 	w.load(closeMarkers.Replace(text), 0, true)
 	o, ok := parseRefanged(w.text)
 	o.Defanged = w.text != text

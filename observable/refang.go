@@ -15,6 +15,8 @@ type word struct {
 	start           int
 	offsets, undone []int32
 	buffer          []byte
+	// mayBeSeveral keeps each space that is beside no marker, or words would run together into a value that nobody wrote.
+	mayBeSeveral bool
 }
 
 func (w *word) load(raw string, start int, mayBeDefanged bool) {
@@ -23,11 +25,16 @@ func (w *word) load(raw string, start int, mayBeDefanged bool) {
 		return
 	}
 	w.buffer, w.undone = w.buffer[:0], w.undone[:0]
-	undone := int32(0)
+	undone, followsMarker := int32(0), false
 	for i := 0; i < len(raw); {
 		plain, length, defanged := raw[i:i+1], 1, false
 		if classes[raw[i]]&(opener|space) != 0 {
 			plain, length, defanged = undo(raw[i:])
+		}
+		if raw[i] != ' ' {
+			followsMarker = defanged
+		} else if w.mayBeSeveral && !followsMarker && !startsWithMarker(raw[i+1:]) {
+			plain = " "
 		}
 		for j := range len(plain) {
 			w.buffer, w.offsets, w.undone = append(w.buffer, plain[j]), append(w.offsets, int32(i)), append(w.undone, undone)
@@ -37,6 +44,14 @@ func (w *word) load(raw string, start int, mayBeDefanged bool) {
 		}
 	}
 	w.text, w.offsets, w.undone = string(w.buffer), append(w.offsets, int32(len(raw))), append(w.undone, undone)
+}
+
+func startsWithMarker(text string) bool {
+	if text == "" {
+		return false
+	}
+	_, length := bracketed(text)
+	return length > 0
 }
 
 // Most brackets and typographic marks are only punctuation.

@@ -11,7 +11,9 @@ import (
 // Reindex brings all that is derived from the stores up to date.
 func (a *App) Reindex(ctx context.Context) error { return a.index(ctx, a.Env.Reindex) }
 
-func (a *App) indexAfterDeletion(ctx context.Context) error { return a.index(ctx, a.Env.IndexAfterDeletion) }
+func (a *App) indexAfterDeletion(ctx context.Context) error {
+	return a.index(ctx, a.Env.IndexAfterDeletion)
+}
 
 // index fails only if it is cancelled: the stores are whole without it, and a
 // reader that finds an index behind tries again and reports what goes wrong.

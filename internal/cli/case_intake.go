@@ -80,7 +80,7 @@ func (s *invocation) openCaseFromHits(ctx context.Context, id string, hits []str
 	// A title has no marking, so it must not tell what a restricted source said.
 	change, err := s.app.Env.NewCase(ctx, id, "Values from a look-up", toolset.Intake{Name: "a look-up", Material: material, Enrich: enrich})
 	if err == nil {
-		s.warn("opened a case from %s; see `assay case show %s`", plain.Count(len(hits), "hit"), change.Case.ID)
+		s.warn("opened a case from %s; see `assay case show %s`", plain.Count(len(hits), "hit"), change.ID)
 	}
 	return err
 }

@@ -78,12 +78,13 @@ func (x Exporter) report(ctx context.Context, w io.Writer, in ReportInput) (tool
 }
 
 func (x Exporter) findReport(ctx context.Context, in ReportInput) (*report.Report, error) {
-	if (in.Run == "") == (in.Asset == "") {
+	switch {
+	case (in.Run == "") == (in.Asset == ""):
 		return nil, fault.Invalid("give either a run or an asset")
-	} else if in.Asset != "" {
+	case in.Asset != "":
 		_, r, err := x.Env.AssetReport(ctx, in.Asset, in.At)
 		return r, err
-	} else if in.At != "" {
+	case in.At != "":
 		return nil, fault.Invalid("only an asset can be taken as it was on a day")
 	}
 	run, err := runs.Find(ctx, x.Env.Workspace, in.Run)

@@ -40,8 +40,8 @@ func (j *journal) corpus() search.Corpus {
 	return c
 }
 
-func fillers(count int) (documents []search.Document) {
-	for i := range count {
+func fillers() (documents []search.Document) {
+	for i := range 100 {
 		documents = append(documents, note(fmt.Sprint("filler-", i), "nothing much"))
 	}
 	return documents
@@ -65,7 +65,7 @@ func TestAFewChangesAreAllThatIsRead(t *testing.T) {
 			j.put(search.Document{ID: id, Passages: []string{word(), word()}[:1+random.IntN(2)], Date: time.Date(2020+random.IntN(4), 1, 1, 0, 0, 0, 0, time.UTC)})
 		}
 	}
-	j.put(fillers(100)...)
+	j.put(fillers()...)
 	for i := range 6 {
 		change(fmt.Sprint(i))
 	}
@@ -94,7 +94,7 @@ func TestAFewChangesAreAllThatIsRead(t *testing.T) {
 }
 
 func TestLayersRankAsOne(t *testing.T) {
-	s, index := new(store).put(fillers(100)...), indexIn(t, t.TempDir(), modelOf(t, "leak", "crash"))
+	s, index := new(store).put(fillers()...), indexIn(t, t.TempDir(), modelOf(t, "leak", "crash"))
 	s.put(note("a", "leak crash"), note("c", "leak among many other words"))
 	testkit.Must(t, index.Update(t.Context(), s.corpus()))
 	s.put(note("b", "leak crash and others"), note("d", "see CVE-2099-0001"))
@@ -107,7 +107,7 @@ func TestLayersRankAsOne(t *testing.T) {
 
 func TestNoFileKeepsWhatWasDeleted(t *testing.T) {
 	dir := t.TempDir()
-	s, index := new(store).put(fillers(100)...).put(note("a", "quokka")), indexIn(t, dir, modelOf(t, "leak"))
+	s, index := new(store).put(fillers()...).put(note("a", "quokka")), indexIn(t, dir, modelOf(t, "leak"))
 	onDisk := func() (words string, files int) {
 		testkit.Must(t, index.Update(t.Context(), s.corpus()))
 		paths, _ := filepath.Glob(filepath.Join(dir, "*-*"))
@@ -135,7 +135,7 @@ func TestNoFileKeepsWhatWasDeleted(t *testing.T) {
 
 func TestAPurgeNeedsNoModel(t *testing.T) {
 	dir, model := t.TempDir(), modelOf(t, "leak")
-	s := new(store).put(fillers(100)...)
+	s := new(store).put(fillers()...)
 	files := func(settings config.Embedding, pattern string) int {
 		index := indexIn(t, dir, settings)
 		_ = index.Update(t.Context(), s.corpus()) // fails with no model
@@ -154,7 +154,7 @@ func TestAPurgeNeedsNoModel(t *testing.T) {
 
 func TestChangesOutliveTheLossOfTheWholeFile(t *testing.T) {
 	dir, model := t.TempDir(), modelOf(t, "leak")
-	s, first := new(store).put(fillers(100)...).put(note("a", "leak")), indexIn(t, dir, model)
+	s, first := new(store).put(fillers()...).put(note("a", "leak")), indexIn(t, dir, model)
 	testkit.Must(t, first.Update(t.Context(), s.corpus()))
 	testkit.Must(t, first.Update(t.Context(), s.put(note("b", "a second leak")).corpus()))
 	testkit.Must(t, first.Close())

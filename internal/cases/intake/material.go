@@ -102,7 +102,7 @@ func observablesOf(d document.Document) (listed []observable.Observable) {
 			continue
 		}
 		o, err := indicator.Parse(line)
-		if err != nil {
+		if err != nil || strings.ContainsAny(line, " \t") {
 			return slices.DeleteFunc(d.Observables(), func(o observable.Observable) bool {
 				return o.Role != observable.Indicator && indicator.IsIndicator(o.Type)
 			})
