@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,8 +37,12 @@ type given struct {
 type labelled struct{ text, label string }
 
 func (d Data) read() (g given, stamps []DataSet, err error) {
-	if _, err := os.ReadDir(d.Feeds); err != nil && d.Feeds != "" {
-		return g, nil, fault.Invalid("%w", err)
+	if d.Feeds != "" {
+		digest, err := digestOfFolder(d.Feeds)
+		if err != nil {
+			return g, nil, fault.Invalid("%s: %w", d.Feeds, err)
+		}
+		stamps = append(stamps, DataSet{"the feeds", digest})
 	}
 	for _, file := range []struct {
 		path  string
@@ -68,6 +74,26 @@ func (d Data) read() (g given, stamps []DataSet, err error) {
 		stamps = append(stamps, DataSet{filepath.Base(file.path), hex.EncodeToString(digest[:])})
 	}
 	return g, stamps, nil
+}
+
+// digestOfFolder covers the path and the content of each file below it.
+func digestOfFolder(path string) (string, error) {
+	folder, digest := os.DirFS(path), sha256.New()
+	err := fs.WalkDir(folder, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		} else if info, err := fs.Stat(folder, name); err != nil || !info.Mode().IsRegular() {
+			return err
+		}
+		file, err := folder.Open(name)
+		if err != nil {
+			return err
+		}
+		size, err := io.Copy(digest, file)
+		fmt.Fprintf(digest, "\x00%q %d", name, size)
+		return errors.Join(err, file.Close())
+	})
+	return hex.EncodeToString(digest.Sum(nil)), err
 }
 
 // columnsInto reads the rows of a table that have both cells. Each column is the first of its names that the header has.

@@ -12,6 +12,7 @@ import (
 
 	"assay.example/assay/internal/eval/rig"
 	"assay.example/assay/internal/fault"
+	"assay.example/assay/internal/plain"
 	"assay.example/assay/internal/sample"
 )
 
@@ -77,7 +78,7 @@ func Run(ctx context.Context, plan Plan) (*Scorecard, error) {
 	defer os.RemoveAll(feeds)
 	e := &evaluation{Plan: plan, onSample: rig.Options{Binary: plan.Binary, Feeds: feeds}, onFeeds: rig.Options{Binary: plan.Binary, Feeds: plan.Data.Feeds}}
 	e.card = &Scorecard{Stamp: Stamp{
-		Version: plan.Version, Taken: time.Now().UTC().Truncate(time.Second), Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
+		Version: plan.Version, Taken: time.Now().UTC().Truncate(time.Second), Machine: runtime.GOOS + "/" + runtime.GOARCH + ", " + plain.Count(runtime.NumCPU(), "core"),
 	}}
 	if err := e.admit(); err != nil {
 		return nil, err
