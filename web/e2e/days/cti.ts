@@ -70,7 +70,7 @@ export function ctiDay() {
     });
 
     await test.step("two actors are compared and exported, and an old technique id resolves", async () => {
-      await expect(await ask(page, "Compare APT41 and FIN7")).toContainText("in common");
+      await expect(await ask(page, "Compare APT41 and FIN7")).toContainText("On record for APT41 and not for FIN7");
       await visit("/intel/entity?name=APT41");
       await button(page, "Export").click();
       await page.getByLabel("Compare with").fill("FIN7");

@@ -68,9 +68,9 @@ export function socDay() {
     await test.step("a fact moves the verdict, and its refutation moves it back", async () => {
       await button(page, "Record a finding").click();
       await page.getByRole("combobox", { name: "Verdict" }).selectOption("malicious");
-      await submit(page, "Record", { "What was found": "User entered a password", "When, in UTC": "09:14" });
-      await expect(page.getByRole("alert")).toContainText("no time with its date");
-      await submit(page, "Record", { "When, in UTC": "2026-08-14 09:14" });
+      await submit(page, "Record", { "What was found": "User entered a password", "When, in UTC": "breakfast" });
+      await expect(page.getByRole("alert")).toContainText("is no time");
+      await submit(page, "Record", { "When, in UTC": "09:14" });
       await expect(verdict).toContainText("Malicious");
       await expect(card(page, "Verdict")).toContainText("User entered a password");
       await card(page, "Findings").getByRole("button", { name: "User entered a password" }).click();
@@ -94,7 +94,7 @@ export function socDay() {
     await test.step("the handover is defanged, and the blocklist leaves out what is allowed", async () => {
       await button(page, "Export").click();
       const handover = await saved(button(page, "Markdown"));
-      expect(handover).toMatch(/Time \(UTC\)[^]*2026-08-14 09:14/);
+      expect(handover).toMatch(/Time \(UTC\)[^]*\d{4}-\d\d-\d\d 09:14/);
       expect(handover).not.toContain("1803nyc.com");
       await visit("/system/watch");
       await page.getByLabel("Values for: Allow-list").fill(listed[0] ?? "");
