@@ -15,13 +15,16 @@ func (q *question) compares() bool {
 
 // compared returns the two threats that a question sets side by side, if it does. Of namesakes, each is the best known.
 func (a *answer) compared() (sides []*profile) {
+	if !a.compares() {
+		return nil
+	}
 	for _, f := range a.bySubject() {
 		profiles := f.profiles()
 		if at := slices.IndexFunc(profiles, func(p *profile) bool { return p.uses(graph.Technique) != nil }); at >= 0 {
 			sides = append(sides, profiles[at])
 		}
 	}
-	if !a.compares() || len(sides) != 2 || sides[0].Key == sides[1].Key {
+	if len(sides) != 2 || sides[0].Key == sides[1].Key {
 		return nil
 	}
 	return sides
@@ -59,12 +62,8 @@ func (p *profile) uses(kinds ...graph.Kind) (used []link) {
 }
 
 // writeComparison sorts the techniques and the software of two threats by whom they are on record for.
-func (a *answer) writeComparison() {
-	sides, campaigns := a.compared(), a.findingsOf(campaignsRole)
-	if sides == nil {
-		return
-	}
-	x, y := sides[0], sides[1]
+func (a *answer) writeComparison(sides []*profile) {
+	x, y, campaigns := sides[0], sides[1], a.findingsOf(campaignsRole)
 	cite := x.cite + " " + y.cite
 	if slices.ContainsFunc(slices.Concat(a.bySubject(), campaigns), func(f *findings) bool { return f.cut }) {
 		a.say(cite, "They have too many links to be set side by side here.")

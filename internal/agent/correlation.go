@@ -86,16 +86,18 @@ func writeCorrelation(a *answer) {
 	for _, c := range slices.Compact(chains) {
 		a.item(c.cite, "%s%s: %s", strings.ToUpper(c.String()[:1]), c.String()[1:], c.text)
 	}
-	if a.compared() != nil {
-		common = nil // the comparison lists them
-	} else if common != nil {
+	// A comparison lists what they share too.
+	if sides := a.compared(); sides != nil {
+		a.writeComparison(sides)
+		return
+	}
+	if common != nil {
 		a.Heading(3, "Shared, but no connection")
 		a.Paragraph("Many unrelated groups use these, so they count for nothing.")
 	}
 	for _, c := range common {
 		a.item(c.cite, "%s", c.text)
 	}
-	a.writeComparison()
 }
 
 func titles(f *findings) string {

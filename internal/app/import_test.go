@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"assay.example/assay/internal/app"
 	"assay.example/assay/internal/feed"
 	"assay.example/assay/internal/testkit"
+	"assay.example/assay/internal/tool"
 	"assay.example/assay/internal/vuln/triage"
 )
 
@@ -38,9 +40,14 @@ func importFiles(t *testing.T, a *app.App, files testkit.Files) map[string]feed.
 // call returns a tool's result as compact JSON.
 func call(t *testing.T, a *app.App, name, arguments string) string {
 	t.Helper()
-	tool, err := a.Tools().Find(name)
+	return callIn(t.Context(), t, a.Tools(), name, arguments)
+}
+
+func callIn(ctx context.Context, t *testing.T, catalogue tool.Catalogue, name, arguments string) string {
+	t.Helper()
+	operation, err := catalogue.Find(name)
 	testkit.Must(t, err)
-	result, err := tool.Call(t.Context(), []byte(arguments))
+	result, err := operation.Call(ctx, []byte(arguments))
 	testkit.Must(t, err)
 	return string(result.JSON)
 }

@@ -28,13 +28,9 @@ func TestAServerIndexesWhatIsAddedWithoutBeingAsked(t *testing.T) {
 	}
 }
 
-func called(t *testing.T, a *app.App, name, arguments string) string {
+func callAsAnalyst(t *testing.T, a *app.App, name, arguments string) string {
 	t.Helper()
-	operation, err := a.Catalogue().Find(name)
-	testkit.Must(t, err)
-	result, err := operation.Call(a.As(t.Context(), access.Caller{Name: "analyst", Role: access.Analyst}), []byte(arguments))
-	testkit.Must(t, err)
-	return string(result.JSON)
+	return callIn(a.As(t.Context(), access.Caller{Name: "analyst", Role: access.Analyst}), t, a.Catalogue(), name, arguments)
 }
 
 func indexFiles(a *app.App, pattern string) []string {
@@ -44,16 +40,16 @@ func indexFiles(a *app.App, pattern string) []string {
 
 func TestWritesLeaveTheGraphToItsNextReader(t *testing.T) {
 	a := testkit.WithSample(t)
-	called(t, a, "get_neighbourhood", `{"name": "APT41"}`)
+	callAsAnalyst(t, a, "get_neighbourhood", `{"name": "APT41"}`)
 	before := indexFiles(a, "graph-*")
-	called(t, a, "update_asset", `{"asset": "kiosk", "software": "Apache 2.4.49"}`)
-	called(t, a, "ingest", `{"file": {"name": "note.txt", "text": "Quokka\n\nAPT41 struck again."}}`)
-	called(t, a, "create_indicator", `{"value": "wombat.example", "threats": ["APT41"], "confidence": 80, "rationale": "Seen"}`)
-	called(t, a, "link_entities", `{"from": "APT41", "relation": "exploits", "to": "CVE-2021-41773", "confidence": 80, "rationale": "Seen"}`)
+	callAsAnalyst(t, a, "update_asset", `{"asset": "kiosk", "software": "Apache 2.4.49"}`)
+	callAsAnalyst(t, a, "ingest", `{"file": {"name": "note.txt", "text": "Quokka\n\nAPT41 struck again."}}`)
+	callAsAnalyst(t, a, "create_indicator", `{"value": "wombat.example", "threats": ["APT41"], "confidence": 80, "rationale": "Seen"}`)
+	callAsAnalyst(t, a, "link_entities", `{"from": "APT41", "relation": "exploits", "to": "CVE-2021-41773", "confidence": 80, "rationale": "Seen"}`)
 	if after := indexFiles(a, "graph-*"); len(before) != 1 || !slices.Equal(before, after) {
 		t.Errorf("the graph was %v, and is %v", before, after)
 	}
-	shown := called(t, a, "get_neighbourhood", `{"name": "APT41", "limit": 500}`) + called(t, a, "get_attack_paths", `{}`)
+	shown := callAsAnalyst(t, a, "get_neighbourhood", `{"name": "APT41", "limit": 500}`) + callAsAnalyst(t, a, "get_attack_paths", `{}`)
 	for _, want := range []string{"kiosk", "Quokka", "wombat.example"} {
 		if !strings.Contains(shown, want) {
 			t.Errorf("the graph lacks %s", want)
@@ -63,10 +59,10 @@ func TestWritesLeaveTheGraphToItsNextReader(t *testing.T) {
 
 func TestAnEditKnowsANameThatWasJustImported(t *testing.T) {
 	a := testkit.WithSample(t)
-	called(t, a, "get_neighbourhood", `{"name": "APT41"}`)
+	callAsAnalyst(t, a, "get_neighbourhood", `{"name": "APT41"}`)
 	testkit.Ingest(t, a, testkit.Files{"newt.json": `{"type": "bundle", "objects": [{"type": "intrusion-set",
 		"id": "intrusion-set--0f1e2d3c-4b5a-4978-8695-a4b3c2d1e0f9", "name": "Amber Newt", "aliases": ["Eft"]}]}`})
-	if made := called(t, a, "create_indicator", `{"value": "newt.example", "threats": ["Eft"], "confidence": 80, "rationale": "Seen"}`); !strings.Contains(made, "indicates Amber Newt") {
+	if made := callAsAnalyst(t, a, "create_indicator", `{"value": "newt.example", "threats": ["Eft"], "confidence": 80, "rationale": "Seen"}`); !strings.Contains(made, "indicates Amber Newt") {
 		t.Error(made)
 	}
 }
@@ -79,13 +75,13 @@ func TestNoIndexKeepsWhatWasDeleted(t *testing.T) {
 			return err == nil && strings.Contains(strings.ToLower(string(content)), word)
 		})
 	}
-	called(t, a, "update_asset", `{"asset": "wombat", "software": "Apache 2.4.49"}`)
-	called(t, a, "ingest", `{"source": "desk", "file": {"name": "note.txt", "text": "Quokka\n\nAPT41 struck again."}}`)
+	callAsAnalyst(t, a, "update_asset", `{"asset": "wombat", "software": "Apache 2.4.49"}`)
+	callAsAnalyst(t, a, "ingest", `{"source": "desk", "file": {"name": "note.txt", "text": "Quokka\n\nAPT41 struck again."}}`)
 	for word, deletion := range map[string][2]string{"quokka": {"retract_source", `{"source": "desk"}`}, "wombat": {"remove_asset", `{"asset": "wombat"}`}} {
 		if testkit.Must(t, a.Reindex(t.Context())); !isOnDisk(word) {
 			t.Fatalf("%s was never indexed", word)
 		}
-		if called(t, a, deletion[0], deletion[1]); isOnDisk(word) {
+		if callAsAnalyst(t, a, deletion[0], deletion[1]); isOnDisk(word) {
 			t.Errorf("%s is still in the index", word)
 		}
 	}

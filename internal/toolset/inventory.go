@@ -134,11 +134,11 @@ var errNoComponents = errors.New("no components")
 
 // AssetReport triages an asset in full, with the inputs that it has or, unless the day is empty, had at the end of that.
 func (e *Env) AssetReport(ctx context.Context, name, day string) (inventory.Asset, *report.Report, error) {
-	at, err := time.Parse(time.DateOnly, day)
-	if err == nil {
-		at = at.AddDate(0, 0, 1)
+	at, err := parseDay(day)
+	if err != nil {
+		return inventory.Asset{}, nil, err
 	} else if day != "" {
-		return inventory.Asset{}, nil, fault.Invalid("%.40q is not a day, such as 2024-01-31", day)
+		at = at.AddDate(0, 0, 1)
 	}
 	store, err := e.Inventory(ctx)
 	if err != nil {
